@@ -1,0 +1,1 @@
+//! Butane configs to Ignition and MachineConfigs.
