@@ -1,1 +1,48 @@
-//! Butane configs to Ignition and MachineConfigs.
+//! Butane configs to Ignition configs and OpenShift MachineConfigs, with the same bytes as Butane 0.29.
+//!
+//! ```
+//! let yaml = "
+//! variant: fcos
+//! version: 1.6.0
+//! storage:
+//!   files:
+//!     - path: /etc/hostname
+//!       contents:
+//!         inline: node-1
+//! ";
+//! let output = butane_rs::translate(yaml, &butane_rs::Options::new())?.strict()?;
+//! assert!(output.to_string().contains(r#""source":"data:,node-1""#));
+//! # Ok::<(), butane_rs::Error>(())
+//! ```
+//!
+//! The library never prints, exits or panics on input, and reads files only through [`files::Files`].
+
+#![forbid(unsafe_code)]
+
+pub mod config;
+mod diagnostic;
+mod encode;
+pub mod files;
+mod go;
+pub mod ignition;
+mod limits;
+mod lower;
+pub mod machine_config;
+mod model;
+mod options;
+mod output;
+mod parallel;
+mod spec;
+mod translate;
+mod yaml;
+
+pub use config::Config;
+pub use diagnostic::{Checked, Code, Diagnostic, Error, Position, Severity, UnknownCode};
+pub use limits::Limits;
+pub use machine_config::MachineConfig;
+pub use model::Mode;
+pub use options::Options;
+pub use output::Output;
+pub use spec::{IgnitionVersion, Spec, SpecError, Variant, Version};
+pub use translate::translate;
+pub use yaml::Input;

@@ -1,0 +1,140 @@
+//! The command line: subcommands, and the groups of flags that they share.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use butane_rs::Options;
+use butane_rs::files::Directory;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::translate;
+
+/// Translate Butane configs to Ignition configs and MachineConfigs, byte for byte as Butane does.
+///
+/// With no subcommand this is `translate`, so a link named `butane` serves existing scripts.
+#[derive(Parser)]
+#[command(name = "butane-rs", version, propagate_version = true, args_conflicts_with_subcommands = true)]
+#[command(args_override_self = true, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) translate: translate::Args,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Translate a Butane config to Ignition JSON or a MachineConfig
+    Translate(translate::Args),
+}
+
+/// Butane's switches also take a value, as in `--strict=false`. The last one counts.
+pub(crate) fn without_switch_values(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    const SWITCHES: [[&str; 2]; 5] =
+        [["--check", "-c"], ["--strict", "-s"], ["--pretty", "-p"], ["--raw", "-r"], ["--raw-errors", "--raw-errors"]];
+    let mut kept: Vec<OsString> = Vec::new();
+    let mut args = args.peekable();
+    while let Some(arg) = args.next_if(|arg| arg != "--") {
+        let (name, value) = arg.to_str().and_then(|arg| arg.split_once('=')).unwrap_or_default();
+        match (SWITCHES.iter().find(|names| names.contains(&name)), value) {
+            (Some(_), "1" | "t" | "T" | "true" | "True" | "TRUE") => kept.push(name.into()),
+            (Some(names), "0" | "f" | "F" | "false" | "False" | "FALSE") => {
+                kept.retain(|arg| !names.iter().any(|name| arg == name))
+            }
+            _ => kept.push(arg),
+        }
+    }
+    kept.into_iter().chain(args).collect()
+}
+
+/// How Butane inputs are read.
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct SourceArgs {
+    /// Embed `local` files and trees from this directory
+    #[arg(short = 'd', long, value_name = "DIR", value_parser = any_path())]
+    files_dir: Option<PathBuf>,
+}
+
+impl SourceArgs {
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        match given(&self.files_dir) {
+            Some(directory) => options.files(Directory::new(directory)),
+            None => options,
+        }
+    }
+}
+
+/// What is written, and where.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct OutputArgs {
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE", value_parser = any_path())]
+    pub(crate) output: Option<PathBuf>,
+    /// Check the config and write nothing
+    #[arg(short, long)]
+    pub(crate) check: bool,
+    /// Indent JSON
+    #[arg(short, long)]
+    pub(crate) pretty: bool,
+    /// Write Ignition JSON, even for OpenShift
+    #[arg(short, long)]
+    pub(crate) raw: bool,
+    /// Never gzip embedded contents
+    #[arg(long)]
+    no_compress: bool,
+}
+
+impl OutputArgs {
+    pub(crate) fn options(&self) -> Options {
+        Options::new().raw(self.raw).compress(!self.no_compress)
+    }
+}
+
+/// How diagnostics are shown, and which of them fail the run.
+#[derive(Args)]
+#[command(next_help_heading = "Diagnostics")]
+pub(crate) struct DiagnosticArgs {
+    /// Fail on warnings too
+    #[arg(short, long)]
+    pub(crate) strict: bool,
+    /// The form of errors and warnings
+    #[arg(long, value_name = "FORM", default_value = "text")]
+    pub(crate) diagnostics: Form,
+    /// Show each error and warning on one line, in Butane's shape
+    #[arg(long, conflicts_with = "diagnostics")]
+    pub(crate) raw_errors: bool,
+    /// When to use colour; `auto` heeds NO_COLOR
+    #[arg(long, alias = "colour", value_name = "WHEN", default_value = "auto")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    pub(crate) color: Color,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Form {
+    /// For people, with source excerpts
+    Text,
+    /// One JSON array
+    Json,
+    /// GitHub workflow annotations
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Color {
+    Auto,
+    #[value(alias = "yes")]
+    Always,
+    #[value(alias = "no")]
+    Never,
+}
+
+/// Scripts pass `-d "$DIR"` with nothing in it, which Butane takes as no flag at all.
+pub(crate) fn any_path() -> impl clap::builder::TypedValueParser<Value = PathBuf> {
+    clap::builder::TypedValueParser::map(clap::builder::OsStringValueParser::new(), PathBuf::from)
+}
+
+pub(crate) fn given(path: &Option<PathBuf>) -> Option<&std::path::Path> {
+    path.as_deref().filter(|path| !path.as_os_str().is_empty())
+}

@@ -1,0 +1,22 @@
+//! The `butane-rs` command: arguments, files and terminal output around the library.
+
+#![forbid(unsafe_code)]
+
+mod args;
+mod input;
+mod output;
+mod reporter;
+mod translate;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse_from(args::without_switch_values(std::env::args_os()));
+    let outcome = match cli.command.unwrap_or(Command::Translate(cli.translate)) {
+        Command::Translate(args) => translate::run(&args),
+    };
+    outcome.into()
+}

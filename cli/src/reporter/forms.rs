@@ -1,0 +1,83 @@
+//! The forms that a diagnostic is shown in. In each, what the user wrote stays text.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use butane_rs::{Diagnostic, Severity};
+use serde::Serialize;
+
+/// Spells out whatever a terminal would act on, or that would reorder the line.
+pub(crate) fn inert(text: &str) -> String {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+pub(super) fn one_line(diagnostic: &Diagnostic) -> String {
+    inert(&diagnostic.to_string()) + "\n"
+}
+
+pub(super) fn excerpt(diagnostic: &Diagnostic, color: bool) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let mut group = Group::with_title(level.primary_title(inert(&diagnostic.message)).id(diagnostic.code.name()));
+    let file = inert(diagnostic.file.as_deref().unwrap_or("<generated>"));
+    let path = Some(inert(&diagnostic.path())).filter(|path| path != "$");
+    if let Some(position) = &diagnostic.position {
+        group = group.element(Origin::path(file).line(position.line).char_column(position.column));
+        // The renderer shows control characters as symbols, but not those of the C1 range.
+        let line = position.excerpt.replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "¿");
+        if !line.is_empty() {
+            let annotation = AnnotationKind::Primary.span(position.highlight.clone()).label(path);
+            group = group.element(Snippet::source(line).line_start(position.line).annotation(annotation));
+        }
+    } else if let Some(path) = path {
+        group = group.element(Origin::path(format!("{file} at {path}")));
+    }
+    if let Some(help) = &diagnostic.help {
+        group = group.element(Level::HELP.message(inert(help)));
+    }
+    let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group]) + "\n\n"
+}
+
+pub(super) fn json(diagnostics: &[Diagnostic]) -> String {
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        severity: String,
+        code: &'a str,
+        message: &'a str,
+        help: Option<&'a str>,
+        file: Option<&'a str>,
+        line: Option<usize>,
+        column: Option<usize>,
+        path: String,
+    }
+    let entries = diagnostics.iter().map(|diagnostic| Entry {
+        severity: diagnostic.severity.to_string(),
+        code: diagnostic.code.name(),
+        message: &diagnostic.message,
+        help: diagnostic.help.as_deref(),
+        file: diagnostic.file.as_deref(),
+        line: diagnostic.position.as_ref().map(|position| position.line),
+        column: diagnostic.position.as_ref().map(|position| position.column),
+        path: diagnostic.path(),
+    });
+    serde_json::to_string(&entries.collect::<Vec<_>>()).unwrap_or_default() + "\n"
+}
+
+pub(super) fn github(diagnostic: &Diagnostic) -> String {
+    let data = |text: &str| inert(text).replace('%', "%25");
+    let command = match diagnostic.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "notice",
+    };
+    let file =
+        diagnostic.file.iter().map(|file| format!("file={},", data(file).replace(':', "%3A").replace(',', "%2C")));
+    let position =
+        diagnostic.position.iter().map(|position| format!("line={},col={},", position.line, position.column));
+    let help: String = diagnostic.help.iter().map(|help| format!("%0Ahelp: {}", data(help))).collect();
+    let place: String = file.chain(position).collect();
+    format!("::{command} {place}title={}::{}{help}\n", diagnostic.code, data(&diagnostic.message))
+}

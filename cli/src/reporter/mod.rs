@@ -1,0 +1,76 @@
+//! Collecting a run's diagnostics, showing them once at its end, and deciding its exit status.
+
+mod forms;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use butane_rs::{Checked, Code, Diagnostic, Error, Severity};
+
+use crate::args::{Color, DiagnosticArgs, Form};
+
+pub(crate) enum Outcome {
+    Success,
+    Failure,
+}
+
+impl From<Outcome> for ExitCode {
+    fn from(outcome: Outcome) -> Self {
+        Self::from(outcome as u8)
+    }
+}
+
+pub(crate) struct Reporter<'a> {
+    args: &'a DiagnosticArgs,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Reporter<'a> {
+    /// Runs `job`, which gives `None` to fail, and shows what it reported on standard error.
+    pub(crate) fn run(args: &'a DiagnosticArgs, job: impl FnOnce(&mut Self) -> Option<()>) -> Outcome {
+        let mut reporter = Self { args, diagnostics: Vec::new() };
+        let outcome = job(&mut reporter).map_or(Outcome::Failure, |()| Outcome::Success);
+        // If standard error is gone, there is nowhere left to say so.
+        _ = io::stderr().write_all(reporter.text(io::stderr().is_terminal()).as_bytes());
+        outcome
+    }
+
+    /// The value, or `None` after keeping the error.
+    pub(crate) fn ok<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.extend_from_slice(error.diagnostics())).ok()
+    }
+
+    /// The value, unless there is an error, or a warning under `--strict`.
+    pub(crate) fn accept<T>(&mut self, result: Result<Checked<T>, Error>) -> Option<T> {
+        let (value, diagnostics) = self.ok(result)?.into_parts();
+        self.diagnostics.extend(diagnostics);
+        (!self.fails_for_warnings()).then_some(value)
+    }
+
+    fn fails_for_warnings(&self) -> bool {
+        self.args.strict
+            && self.diagnostics.iter().map(|diagnostic| diagnostic.severity).max() == Some(Severity::Warning)
+    }
+
+    fn text(&self, is_terminal: bool) -> String {
+        let color = match self.args.color {
+            Color::Always => true,
+            Color::Never => false,
+            Color::Auto => is_terminal && std::env::var_os("NO_COLOR").is_none(),
+        };
+        let each = |form: &dyn Fn(&Diagnostic) -> String| self.diagnostics.iter().map(form).collect::<String>();
+        let verdict = if self.fails_for_warnings() { "failed: --strict does not allow warnings\n" } else { "" };
+        match self.args.diagnostics {
+            Form::Json => forms::json(&self.diagnostics),
+            Form::Github => each(&forms::github),
+            Form::Text if self.args.raw_errors => each(&forms::one_line) + verdict,
+            Form::Text => each(&|diagnostic| forms::excerpt(diagnostic, color)) + verdict,
+        }
+    }
+}
+
+pub(crate) fn io_error(verb: &str, name: &str, error: &io::Error) -> Error {
+    let mut diagnostic = Diagnostic::new(Severity::Error, Code::Io, format!("cannot {verb} {name}: {error}"));
+    diagnostic.file = Some(name.to_owned());
+    diagnostic.into()
+}

@@ -1,0 +1,129 @@
+//! The table of diagnostic codes. `docs/diagnostics.md` is generated from it.
+
+use std::fmt;
+use std::str::FromStr;
+
+macro_rules! codes {
+    ($($(#[doc = $reason:literal])+ $variant:ident = $name:literal,)*) => {
+        /// The kind of a [`Diagnostic`](crate::Diagnostic). Its name, such as `unknown-key`, never changes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[doc = $reason])+ $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that the CLI prints.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// Why it is reported.
+            pub fn reason(self) -> &'static str {
+                match self {
+                    $(Self::$variant => concat!($($reason),+).trim_start(),)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A file could not be read or written.
+    Io = "io",
+    /// The input is past one of the limits on size, nesting, aliases or embedded bytes.
+    Limit = "limit",
+    /// The bytes are not UTF-8 or UTF-16 text, or hold a character that YAML forbids.
+    Encoding = "encoding",
+    /// The text is not well-formed YAML or JSON.
+    Syntax = "syntax",
+    /// The text is a template that was never rendered.
+    Template = "template",
+    /// The input is another kind of document than the command takes.
+    WrongDocument = "wrong-document",
+    /// Several documents were given where the output is one Ignition config.
+    SeveralDocuments = "several-documents",
+    /// The variant or version is missing or unknown.
+    UnknownSpec = "unknown-spec",
+    /// A value has the wrong type for its key.
+    WrongType = "wrong-type",
+    /// A mapping has the same key twice.
+    RepeatedKey = "repeated-key",
+    /// A key is not known here, so its value has no effect.
+    UnknownKey = "unknown-key",
+    /// A key belongs to another variant or a later version.
+    KeyNotInSpec = "key-not-in-spec",
+    /// The variant's operating system, or OpenShift's operator, does not support the field or value.
+    Unsupported = "unsupported",
+    /// A required value is absent or empty.
+    Missing = "missing",
+    /// A value is not among those that its key takes.
+    InvalidValue = "invalid-value",
+    /// Two settings exclude each other.
+    Conflict = "conflict",
+    /// Two entries of a list name the same thing.
+    Duplicate = "duplicate",
+    /// A path is not absolute, or not in its shortest form.
+    InvalidPath = "invalid-path",
+    /// Two things claim one path, or a path leads through a link of the same config.
+    PathConflict = "path-conflict",
+    /// A URL is malformed or has a scheme that Ignition cannot fetch.
+    InvalidUrl = "invalid-url",
+    /// A verification hash is malformed or uses an unknown function.
+    InvalidHash = "invalid-hash",
+    /// A local file or tree cannot be read, or lies outside the files directory.
+    LocalFile = "local-file",
+    /// A mode looks like octal digits written without the leading zero.
+    DecimalMode = "decimal-mode",
+    /// Ignition before 3.6 does not apply setuid, setgid and sticky bits.
+    SpecialModeBits = "special-mode-bits",
+    /// A hard link shares its target's owner, so its own is ignored.
+    HardLinkOwner = "hard-link-owner",
+    /// HTTPS requests would go through a proxy in plain text.
+    PlaintextProxy = "plaintext-proxy",
+    /// An embedded Ignition config has another version than the spec writes, so it is not checked.
+    UncheckedChild = "unchecked-child",
+    /// A unit or drop-in cannot be parsed.
+    UnitSyntax = "unit-syntax",
+    /// A unit is enabled, but has no `[Install]` section for that to act on.
+    NoInstallSection = "no-install-section",
+    /// Partitions overlap.
+    PartitionOverlap = "partition-overlap",
+    /// A partition would be created anew where an existing one was probably meant.
+    PartitionNumber = "partition-number",
+    /// The root partition is smaller than 8 GiB, or cannot grow.
+    RootPartitionSize = "root-partition-size",
+    /// A filesystem and a partition table claim the same device.
+    FilesystemOnDisk = "filesystem-on-disk",
+    /// A mirrored boot disk has no `layout`, so x86_64 is assumed.
+    MirrorLayout = "mirror-layout",
+    /// Raw Ignition output has no place for a MachineConfig field.
+    DroppedField = "dropped-field",
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A name that is no [`Code`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no diagnostic has this code{}", .nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
+pub struct UnknownCode {
+    nearest: Option<&'static str>,
+}
+
+impl FromStr for Code {
+    type Err = UnknownCode;
+
+    fn from_str(name: &str) -> Result<Self, UnknownCode> {
+        let found = Self::ALL.iter().copied().find(|code| code.name() == name);
+        found.ok_or_else(|| UnknownCode { nearest: super::nearest(name, Self::ALL.iter().map(|code| code.name())) })
+    }
+}
