@@ -8,6 +8,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use rustix::event::{EventfdFlags, eventfd};
+use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
 use socket2::{Domain, Socket, Type};
 use tokio::net::{TcpListener, TcpStream};
 
@@ -66,6 +67,16 @@ impl Listener {
         }
         Poll::Ready(accepted.map(|(stream, address)| Client { stream, address, on_spare }))
     }
+}
+
+/// Takes up `CAP_NET_BIND_SERVICE`, if the container was granted it.
+///
+/// The image marks it on the binary as permitted only. Were it marked effective, the binary could not even start in a
+/// container that drops all capabilities.
+pub(crate) fn allow_low_ports() -> io::Result<()> {
+    let mut sets = capabilities(None)?;
+    sets.effective |= sets.permitted & CapabilitySet::NET_BIND_SERVICE;
+    Ok(set_capabilities(None, sets)?)
 }
 
 fn reserve_descriptor() -> Option<OwnedFd> {

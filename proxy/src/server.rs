@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, spawn_local};
 
 use crate::config::{Config, Settings};
-use crate::listener::Listener;
+use crate::listener::{self, Listener};
 use crate::reload::{self, Reading};
 use crate::state::State;
 use crate::upstream::discovery;
@@ -37,6 +37,8 @@ pub(crate) fn run(settings: Settings, config_file: Option<PathBuf>) -> io::Resul
 async fn serve(settings: Settings, config_file: Option<PathBuf>) -> io::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     log::info!("{} {}", env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
+    // If a port does need it, the failed bind says so.
+    let _ = listener::allow_low_ports();
     let mut server = Server { state: Rc::new(State::new(settings.clone())), relay: None, admin: None };
     server.apply(&settings.config)?;
     let state = server.state.clone();
