@@ -63,6 +63,7 @@ impl Connections {
         self.open.update(|count| count + 1);
 
         let this = self.clone();
+        // The task keeps room for its arguments for life.
         let origin = origin.map(Box::new);
         tokio::task::spawn_local(async move {
             this.serve(&mut peer, origin, settings).await;

@@ -59,7 +59,10 @@ fn files_are_read_as_editors_save_them() {
 fn a_bad_config_names_place_and_cause_but_no_password() {
     assert_refused("", "`version` is missing");
     assert_refused("version = 2\nnovelty = true", "version 2 is unknown");
+    assert_refused("version = '1'", "line 1, column 11: expected a whole number, without quotes");
+    assert_refused(format!("```toml\n{MINIMAL}```"), "Markdown code fence");
     assert_refused("version = 1", "missing field `listen`");
+    assert_refused(MINIMAL.replace("127.0.0.1", "0.0.0.0").replace("api.test", "127.0.0.1"), "would call itself");
     for (upstream, message) in [
         ("", "upstreams is empty"),
         ("'https://api.test:6443'", "line 3, column 13: \"https://api.test:6443\" looks like a URL"),

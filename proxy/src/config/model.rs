@@ -172,11 +172,18 @@ impl Config {
         if let Some((_, broken)) = rules.into_iter().find(|(holds, _)| !holds) {
             return Err(broken.into());
         }
-        let listen = HostPort { host: Host::Ip(self.listen.ip()), port: self.listen.port() };
-        if self.upstreams.contains(&listen) {
-            return Err(format!("upstream {listen} is the listen address, so the proxy would call itself"));
+        for upstream in &self.upstreams {
+            if matches!(upstream.host, Host::Ip(ip) if self.listens_on(SocketAddr::new(ip, upstream.port))) {
+                return Err(format!("upstream {upstream} is the listen address, so the proxy would call itself"));
+            }
         }
         Ok(())
+    }
+
+    /// Whether `address` plainly leads back to this proxy.
+    pub(crate) fn listens_on(&self, address: SocketAddr) -> bool {
+        let by_wildcard = self.listen.ip().is_unspecified() && address.ip().is_loopback();
+        address == self.listen || (by_wildcard && address.port() == self.listen.port())
     }
 
     /// The HTTP proxy through which `upstream` is reached, if any.

@@ -38,6 +38,9 @@ pub fn parse(bytes: &[u8]) -> Result<Config, Invalid> {
     }
 
     let text = text::decode(bytes)?;
+    if text.trim_start().starts_with("```") {
+        return Err(String::from("the file begins with a Markdown code fence; remove the ``` lines").into());
+    }
     match deserialize::<Preamble>(&text)?.version {
         Some(1) => {}
         Some(other) => return Err(format!("version {other} is unknown; this program reads version 1").into()),
@@ -68,6 +71,7 @@ fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Invalid> {
 /// Serde repeats a string that stands where a table or number belongs, such as `http_proxy = "http://me:pw@host"`.
 fn without_quoted_string(message: &str) -> String {
     match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, "i64")) => "expected a whole number, without quotes".to_owned(),
         Some((_, expected)) => format!("invalid type: string, expected {expected}"),
         None => message.to_owned(),
     }

@@ -14,9 +14,6 @@ use super::mover::{Mover, Next, Step};
 /// Steps before other connections get their turn.
 const TURN: usize = 8;
 
-/// Splicing costs more than copying for smaller messages.
-const SPLICE_THRESHOLD: usize = 16 * 1024;
-
 #[derive(Clone, Copy)]
 pub(super) struct Lane<'a> {
     pub(super) from: &'a TcpStream,
@@ -36,8 +33,8 @@ enum State {
 #[derive(Default)]
 pub(super) struct Flow {
     state: State,
-    last_step_was_large: bool,
-    /// Bytes that were spliced out of the source but did not fit into the destination.
+    last_sent: usize,
+    /// Bytes that were taken from the source but did not fit into the destination.
     held: Vec<u8>,
 }
 
@@ -89,15 +86,9 @@ impl Flow {
     }
 
     fn step(&mut self, Lane { from, to, mover, counter }: Lane<'_>) -> io::Result<Next> {
-        let Step { sent, next } = if !self.held.is_empty() {
-            Mover::flush(&mut self.held, to)?
-        } else if self.last_step_was_large {
-            mover.splice(from, to, &mut self.held)?
-        } else {
-            mover.copy(from, to)?
-        };
+        let Step { sent, next } = mover.step(from, to, &mut self.held, self.last_sent)?;
         if sent > 0 {
-            self.last_step_was_large = sent >= SPLICE_THRESHOLD;
+            self.last_sent = sent;
             counter.update(|total| total.wrapping_add(sent as u64));
         }
         Ok(next)

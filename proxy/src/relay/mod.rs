@@ -63,15 +63,13 @@ pub(crate) async fn run(
         let outbound = Lane { from: &client.stream, to: &upstream.stream, mover, counter: &traffic.to_upstream };
         let inbound = Lane { from: &upstream.stream, to: &client.stream, mover, counter: &traffic.to_client };
 
-        let advanced = (request.advance(cx, outbound, response.has_ended()))
-            .and_then(|()| response.advance(cx, inbound, request.has_ended()));
+        // A peer may answer and then reset. Without a relay that answer would arrive, so the other flow is salvaged.
+        let advanced = match request.advance(cx, outbound, response.has_ended()) {
+            Ok(()) => response.advance(cx, inbound, request.has_ended()).inspect_err(|_| request.salvage(outbound)),
+            failed => failed.inspect_err(|_| response.salvage(inbound)),
+        };
         (client.has_everything, upstream.has_everything) = (response.has_ended(), request.has_ended());
-        if let Err(error) = advanced {
-            // A server may answer and then reset. Without a relay its client would get that answer.
-            response.salvage(inbound);
-            request.salvage(outbound);
-            return Poll::Ready(Err(error));
-        }
+        advanced?;
         if request.has_ended() && response.has_ended() {
             return Poll::Ready(Ok(()));
         }

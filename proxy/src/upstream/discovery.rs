@@ -118,7 +118,7 @@ fn routes(config: &Config, answers: &Answers) -> Vec<Route> {
         };
         for address in ips.into_iter().map(|ip| SocketAddr::new(ip, hop.port)) {
             let route = Route { upstream: upstream.clone(), address, tunnelled: config.tunnel_for(upstream).is_some() };
-            if address == config.listen {
+            if config.listens_on(address) {
                 log::warn!("ignoring upstream {route}: that is the listen address");
             } else if !routes.contains(&route) {
                 routes.push(route);
