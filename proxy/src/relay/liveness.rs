@@ -66,11 +66,11 @@ fn awaits_answer(sender: Sender) -> bool {
     data || fin || sender.unanswered_probes > 1
 }
 
-/// Gives up after about nine tenths of `limit`, which leaves one inspection to find that out.
+/// Gives up after eight tenths of `limit`. Bytes sent at the last moment stop keepalive, and then take two inspections.
 fn keepalive(limit: Duration) -> TcpKeepalive {
     let tenths = |count: u64| (limit.as_secs() * count / 10).max(1);
     let (idle, interval) = (tenths(4), tenths(1));
-    let probes = (tenths(9).saturating_sub(idle) / interval).max(1);
+    let probes = (tenths(8).saturating_sub(idle) / interval).max(1);
     TcpKeepalive::new()
         .with_time(Duration::from_secs(idle))
         .with_interval(Duration::from_secs(interval))
