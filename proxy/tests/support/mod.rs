@@ -11,7 +11,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use socket2::{SockFilter, SockRef};
+use socket2::SockRef;
 
 pub(crate) use process::Process;
 pub(crate) use proxy::{BINARY, Proxy};
@@ -54,10 +54,13 @@ pub(crate) fn connect(address: SocketAddr) -> io::Result<TcpStream> {
     Ok(stream)
 }
 
-/// Drops every packet that reaches `socket`, as a lost host does, without needing privileges.
+/// Drops every packet that reaches an IPv4 `socket`, as a lost host does, without needing privileges.
+#[allow(unreachable_pub, reason = "the macro makes its type public")]
 pub(crate) fn black_hole(socket: &impl std::os::fd::AsFd) {
-    const RETURN_CONSTANT: u16 = 0x06;
-    SockRef::from(socket).attach_filter(&[SockFilter::new(RETURN_CONSTANT, 0, 0, 0)]).unwrap();
+    use nix::{libc, setsockopt_impl, sockopt_impl};
+    sockopt_impl!(MinimumTtl, SetOnly, libc::IPPROTO_IP, libc::IP_MINTTL, libc::c_int);
+    // Packets start out with a TTL of 64.
+    nix::sys::socket::setsockopt(socket, MinimumTtl, &255).unwrap();
 }
 
 pub(crate) fn reset(stream: TcpStream) {
