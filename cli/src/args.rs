@@ -3,8 +3,6 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use butane_rs::Options;
-use butane_rs::files::Directory;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::translate;
@@ -45,51 +43,6 @@ pub(crate) fn without_switch_values(args: impl Iterator<Item = OsString>) -> Vec
         }
     }
     kept.into_iter().chain(args).collect()
-}
-
-/// How Butane inputs are read.
-#[derive(Args)]
-#[command(next_help_heading = "Input")]
-pub(crate) struct SourceArgs {
-    /// Embed `local` files and trees from this directory
-    #[arg(short = 'd', long, value_name = "DIR", value_parser = any_path())]
-    files_dir: Option<PathBuf>,
-}
-
-impl SourceArgs {
-    pub(crate) fn apply(&self, options: Options) -> Options {
-        match given(&self.files_dir) {
-            Some(directory) => options.files(Directory::new(directory)),
-            None => options,
-        }
-    }
-}
-
-/// What is written, and where.
-#[derive(Args)]
-#[command(next_help_heading = "Output")]
-pub(crate) struct OutputArgs {
-    /// Write to this file, not to standard output
-    #[arg(short, long, value_name = "FILE", value_parser = any_path())]
-    pub(crate) output: Option<PathBuf>,
-    /// Check the config and write nothing
-    #[arg(short, long)]
-    pub(crate) check: bool,
-    /// Indent JSON
-    #[arg(short, long)]
-    pub(crate) pretty: bool,
-    /// Write Ignition JSON, even for OpenShift
-    #[arg(short, long)]
-    pub(crate) raw: bool,
-    /// Never gzip embedded contents
-    #[arg(long)]
-    no_compress: bool,
-}
-
-impl OutputArgs {
-    pub(crate) fn options(&self) -> Options {
-        Options::new().raw(self.raw).compress(!self.no_compress)
-    }
 }
 
 /// How diagnostics are shown, and which of them fail the run.
@@ -137,4 +90,10 @@ pub(crate) fn any_path() -> impl clap::builder::TypedValueParser<Value = PathBuf
 
 pub(crate) fn given(path: &Option<PathBuf>) -> Option<&std::path::Path> {
     path.as_deref().filter(|path| !path.as_os_str().is_empty())
+}
+
+/// Parses `NAME=VALUE`.
+pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
 }

@@ -1,16 +1,97 @@
-//! Reading files and standard input.
+//! Reading files, directories and standard input, and the flags that say how Butane in them is read.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use butane_rs::{Error, Input, Limits};
+use butane_rs::files::Directory;
+use butane_rs::{Error, Input, Limits, Options, Variables};
 
-use crate::reporter::io_error;
+use crate::args::{any_path, given, pair};
+use crate::reporter::{Reporter, io_error};
+
+/// The files that a directory is searched for, when any kind of config will do.
+const CONFIG_EXTENSIONS: [&str; 7] = ["bu", "butane", "fcc", "yaml", "yml", "json", "ign"];
+
+/// How Butane inputs are read.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct SourceArgs {
+    /// Embed `local` files and trees from this directory
+    #[arg(short = 'd', long, value_name = "DIR", value_parser = any_path())]
+    files_dir: Option<PathBuf>,
+
+    /// Fill `${{ NAME }}` and `REPLACE_WITH_NAME`; wins over --values
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
+    set: Vec<(String, String)>,
+
+    /// Fill placeholders from a YAML mapping; a later file wins
+    #[arg(long, value_name = "FILE")]
+    values: Vec<PathBuf>,
+}
+
+impl SourceArgs {
+    pub(crate) fn apply(&self, mut options: Options) -> Result<Options, Error> {
+        if let Some(directory) = given(&self.files_dir) {
+            options = options.files(Directory::new(directory));
+        }
+        if self.set.is_empty() && self.values.is_empty() {
+            return Ok(options);
+        }
+        let from_files =
+            self.values.iter().try_fold(Variables::new(), |all, path| all.with_file(&read(Some(path))?))?;
+        Ok(options.variables(self.set.iter().fold(from_files, |all, (name, value)| all.with(name, value))))
+    }
+
+    /// The configs of any kind at `paths`, which are files, directories or `-`. With none, standard input.
+    pub(crate) fn read_configs(&self, paths: &[PathBuf], reporter: &mut Reporter<'_>) -> Option<Vec<Input>> {
+        let files = reporter.ok(self.expand(paths, &CONFIG_EXTENSIONS))?;
+        read_each(&files, reporter)
+    }
+
+    /// `paths`, with each directory replaced by the files under it that have one of the `extensions`, by name.
+    pub(crate) fn expand(&self, paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>, Error> {
+        let mut files = Vec::new();
+        for path in paths {
+            if !path.is_dir() {
+                files.push(path.clone());
+                continue;
+            }
+            let mut pending = vec![path.clone()];
+            while let Some(path) = pending.pop() {
+                if path.is_dir() {
+                    pending.extend(children(&path).map_err(|error| io_error("read", &path.to_string_lossy(), &error))?);
+                } else if path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted)) {
+                    files.push(path);
+                }
+            }
+        }
+        Ok(if paths.is_empty() { vec!["-".into()] } else { files })
+    }
+}
+
+/// Last name first. Hidden names, and links to directories, which may loop, are left out.
+fn children(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(directory)? {
+        let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
+        if !(name.as_encoded_bytes().starts_with(b".") || path.is_symlink() && path.is_dir()) {
+            paths.push(path);
+        }
+    }
+    paths.sort_by(|a, b| b.cmp(a));
+    Ok(paths)
+}
+
+/// Reads every file, and reports each that cannot be read.
+pub(crate) fn read_each(paths: &[PathBuf], reporter: &mut Reporter<'_>) -> Option<Vec<Input>> {
+    let inputs: Vec<Option<Input>> = paths.iter().map(|path| reporter.ok(read(Some(path)))).collect();
+    inputs.into_iter().collect()
+}
 
 /// Reads a file, or standard input for `None` and `-`.
 pub(crate) fn read(path: Option<&Path>) -> Result<Input, Error> {
-    let path = path.filter(|path| path.as_os_str() != "-");
+    let path = path.filter(|path| path.as_os_str() != "-" && !path.as_os_str().is_empty());
     let name = path.map_or("<stdin>".into(), Path::to_string_lossy);
     // One byte past the limit is enough for the library to refuse an endless input.
     let most = Limits::default().input_bytes as u64 + 1;

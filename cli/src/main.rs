@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod deliver;
 mod input;
 mod output;
 mod reporter;

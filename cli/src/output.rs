@@ -4,18 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use butane_rs::{Error, Output};
+use butane_rs::Error;
 
-use crate::args::{OutputArgs, given};
 use crate::reporter::io_error;
-
-pub(crate) fn deliver(output: &Output, args: &OutputArgs) -> Result<(), Error> {
-    if args.check {
-        return Ok(());
-    }
-    let text = if args.pretty { format!("{output:#}") } else { output.to_string() };
-    write(given(&args.output), text.as_bytes())
-}
 
 /// Writes to a file, or to standard output for `None`.
 pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Error> {

@@ -3,23 +3,33 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::Limits;
 use crate::files::Files;
+use crate::translate::Overrides;
+use crate::{Limits, Variables};
 
 /// Choices for a translation. The defaults are Butane's.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Options {
     pub(crate) files: Option<Arc<dyn Files>>,
     pub(crate) raw: bool,
     pub(crate) compress: bool,
     pub(crate) limits: Limits,
+    pub(crate) variables: Option<Variables>,
+    pub(crate) overrides: Overrides,
 }
 
 impl Options {
     /// No local files, compression where it pays, and a MachineConfig for OpenShift.
     pub fn new() -> Self {
-        Self { files: None, raw: false, compress: true, limits: Limits::default() }
+        Self {
+            files: None,
+            raw: false,
+            compress: true,
+            limits: Limits::default(),
+            variables: None,
+            overrides: Overrides::default(),
+        }
     }
 
     /// Where `local` contents and trees come from. Without this they are an error.
@@ -41,6 +51,47 @@ impl Options {
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
+
+    /// Fills the placeholders in Butane text. One with no value is then an error, and an unused value a warning.
+    pub fn variables(self, variables: Variables) -> Self {
+        Self { variables: Some(variables), ..self }
+    }
+
+    /// Adds a pool to write a MachineConfig for, in place of the config's own role.
+    ///
+    /// The role takes the place of the config's own in its name, or else goes at the end: for `master`,
+    /// `99-worker-chrony` becomes `99-master-chrony`, and `99-chrony` becomes `99-chrony-master`.
+    pub fn role(mut self, role: impl Into<String>) -> Self {
+        let (role, roles) = (role.into(), &mut self.overrides.roles);
+        if !roles.contains(&role) {
+            roles.push(role);
+        }
+        self
+    }
+
+    /// Names the MachineConfig. With several roles, each name is made from this one.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.overrides.name = Some(name.into());
+        self
+    }
+
+    /// Adds a label to the MachineConfig, or replaces one.
+    pub fn label(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.overrides.labels.insert(key.into(), value.into());
+        self
+    }
+
+    /// Adds an annotation to the MachineConfig.
+    pub fn annotation(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.overrides.annotations.insert(key.into(), value.into());
+        self
+    }
+
+    /// Sets the MachineConfig's `osImageURL`.
+    pub fn os_image_url(mut self, image: impl Into<String>) -> Self {
+        self.overrides.os_image_url = Some(image.into());
+        self
+    }
 }
 
 impl Default for Options {
@@ -49,13 +100,8 @@ impl Default for Options {
     }
 }
 
-impl fmt::Debug for Options {
+impl fmt::Debug for dyn Files {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { raw, compress, limits, .. } = self;
-        f.debug_struct("Options")
-            .field("raw", raw)
-            .field("compress", compress)
-            .field("limits", limits)
-            .finish_non_exhaustive()
+        f.write_str("Files")
     }
 }

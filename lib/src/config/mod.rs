@@ -3,6 +3,7 @@
 //! Fields have the names of Butane's keys. Which of them a spec has is checked on translation.
 
 mod boot;
+mod build;
 pub(crate) mod check;
 mod disks;
 mod merge;
@@ -24,6 +25,7 @@ pub use systemd::{Dropin, Quadlet, Systemd, Unit};
 use crate::go::Repairs;
 pub use crate::model::{Bytes, Cex, HttpHeader, Owner, Raid, Tang, Verification};
 use crate::model::{append, model};
+use crate::yaml::{Style, emit, to_node};
 use crate::{Variant, Version};
 
 /// The label that assigns a MachineConfig to a pool.
@@ -86,4 +88,11 @@ model! {
         /// Arguments to remove where present.
         pub should_not_exist: Vec<String>,
     } => crate::model::displace!(should_exist, should_not_exist);
+}
+
+impl Config {
+    /// This config as Butane YAML for people to read, with literal blocks and octal modes. Nothing in it is lost.
+    pub fn to_yaml(&self) -> String {
+        emit(&to_node(self), Style::Lossless)
+    }
 }

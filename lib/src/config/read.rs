@@ -25,7 +25,8 @@ pub(crate) fn spec_of(document: &Node, report: &mut Report) -> Option<Spec> {
     error.ok()
 }
 
-fn refuse_other_document(document: &Node, report: &mut Report) -> bool {
+/// Returns whether `document` is something else than Butane, after saying what.
+pub(crate) fn refuse_other_document(document: &Node, report: &mut Report) -> bool {
     let (what, help) = match document.get("kind").and_then(Node::text) {
         _ if !matches!(document.value, Value::Mapping(_)) => {
             ("is no mapping".to_owned(), "a Butane config starts with `variant:` and `version:`")

@@ -50,6 +50,14 @@ codes! {
     SeveralDocuments = "several-documents",
     /// The variant or version is missing or unknown.
     UnknownSpec = "unknown-spec",
+    /// A placeholder has no value, or is malformed.
+    Placeholder = "placeholder",
+    /// A variable has a value, but no placeholder has its name.
+    UnusedValue = "unused-value",
+    /// Kubernetes refuses this name, label, annotation or image reference.
+    InvalidName = "invalid-name",
+    /// A document or field has no meaning here, and is left out.
+    Skipped = "skipped",
     /// A value has the wrong type for its key.
     WrongType = "wrong-type",
     /// A mapping has the same key twice.

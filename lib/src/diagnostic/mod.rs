@@ -55,6 +55,8 @@ pub struct Diagnostic {
     pub(crate) path: Path,
     /// The exact bytes meant, where the path would be too coarse.
     pub(crate) span: Option<Span>,
+    /// Whether the one-line form leaves out the entry and its field, which the line and the message give.
+    pub(crate) names_list: bool,
 }
 
 /// A place in a text.
@@ -89,7 +91,7 @@ impl Diagnostic {
     /// A diagnostic about an input as a whole.
     pub fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
         let (message, path) = (message.into(), Path::default());
-        Self { severity, code, message, help: None, file: None, position: None, path, span: None }
+        Self { severity, code, message, help: None, file: None, position: None, path, span: None, names_list: false }
     }
 
     /// The place in the config's structure, such as `$.storage.files.0.path`.
@@ -102,6 +104,13 @@ impl Diagnostic {
         self
     }
 
+    /// Keeps the place but not the text there, which may be a secret.
+    pub(crate) fn hide_excerpt(&mut self) {
+        if let Some(position) = &mut self.position {
+            (position.excerpt, position.highlight) = (String::new(), 0..0);
+        }
+    }
+
     pub(crate) fn span(&mut self, span: Span) -> &mut Self {
         self.span = Some(span);
         self
@@ -110,7 +119,8 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} at {}", self.severity, self.path)?;
+        let shown = self.path.0.len().saturating_sub(if self.names_list && self.position.is_some() { 2 } else { 0 });
+        write!(f, "{} at {}", self.severity, Path(self.path.0[..shown].to_vec()))?;
         if let Some(Position { line, column, .. }) = &self.position {
             write!(f, ", line {line} col {column}")?;
         }

@@ -2,12 +2,14 @@
 //!
 //! Fields are in the order that Butane writes them. Each means what its namesake in [`crate::config`] does.
 
+mod contents;
 mod model;
 pub(crate) mod read;
 pub(crate) mod unit_file;
 pub(crate) mod validate;
 mod write;
 
+pub use contents::DecodeError;
 pub use model::*;
 
 pub use crate::model::{Cex, HttpHeader, Owner, Raid, Tang, Verification};

@@ -45,6 +45,7 @@ pub(crate) fn json_path(path: &Path) -> Path {
     let camel_case = |key: &str| {
         let capitalise = |word: &str| match word {
             "mib" => "MiB".to_owned(),
+            "url" => "URL".to_owned(),
             _ => word.chars().take(1).map(|c| c.to_ascii_uppercase()).chain(word.chars().skip(1)).collect(),
         };
         let mut words = key.split('_');

@@ -65,7 +65,13 @@ pub(crate) fn lower(
     let mut ignition: ignition::Config = config.convert();
     ignition.ignition.version = spec.ignition_version();
     ignition::validate::config(&ignition, &mut lowered);
-    report.absorb(lowered, |diagnostic| diagnostic.path = origins.of(&diagnostic.path));
+    report.absorb(lowered, |diagnostic| {
+        let written = origins.of(&diagnostic.path);
+        // Butane counts sugar's entries when it names a field that an entry lacks. The list suits both counts.
+        let only_index_differs = written != diagnostic.path && written.keys().eq(diagnostic.path.keys());
+        diagnostic.names_list = diagnostic.code == Code::Missing && only_index_differs && written.0.len() == 4;
+        diagnostic.path = written;
+    });
     (ignition, origins)
 }
 

@@ -51,7 +51,11 @@ type Sides = (Option<usize>, Option<usize>);
 
 /// Where the items of merged lists came from. A list that is not recorded came whole from one side.
 #[derive(Default)]
-pub(crate) struct Trace(HashMap<Path, Vec<Sides>>);
+pub(crate) struct Trace {
+    lists: HashMap<Path, Vec<Sides>>,
+    /// Items of the child that a later one with their key kept from merging: the list, the index and the key.
+    lost: Vec<(Path, usize, String)>,
+}
 
 impl Trace {
     /// The places in the parent and in the child that `path` in the result may have come from.
@@ -59,7 +63,7 @@ impl Trace {
         let (mut result, mut parent, mut child) = (Path::default(), Some(Path::default()), Some(Path::default()));
         for step in &path.0 {
             let sides = if let Step::Index(index) = step {
-                self.0.get(&result).and_then(|list| list.get(*index))
+                self.lists.get(&result).and_then(|list| list.get(*index))
             } else {
                 None
             };
@@ -73,6 +77,11 @@ impl Trace {
         (parent, child)
     }
 
+    /// The places and keys of the child's items that were dropped because it repeats their keys.
+    pub(crate) fn lost_duplicates(&self) -> impl Iterator<Item = (Path, &str)> {
+        self.lost.iter().filter_map(|(list, index, key)| Some((self.split(list).1?.index(*index), key.as_str())))
+    }
+
     /// Drops the items of the parent's list `name` whose keys the child has in another of its `lists`.
     pub(crate) fn displace<T: Keyed>(
         &mut self,
@@ -83,13 +92,13 @@ impl Trace {
     ) {
         let stays = |item: &T| lists.get(item.key().as_ref()).is_none_or(|list| *list == name);
         let kept = parent.iter().enumerate().filter(|(_, item)| stays(item));
-        self.0.insert(at.key(name).into(), kept.map(|(index, _)| (Some(index), None)).collect());
+        self.lists.insert(at.key(name).into(), kept.map(|(index, _)| (Some(index), None)).collect());
         parent.retain(stays);
     }
 
     /// The original indexes of the `length` items that the parent's list at `at` has left.
     fn take_parent(&mut self, at: At<'_>, length: usize) -> Vec<Sides> {
-        self.0.remove(&at.into()).unwrap_or_else(|| (0..length).map(|index| (Some(index), None)).collect())
+        self.lists.remove(&at.into()).unwrap_or_else(|| (0..length).map(|index| (Some(index), None)).collect())
     }
 }
 
@@ -98,7 +107,12 @@ pub(super) fn by_key<T: Model + Keyed + Clone>(list: &mut Vec<T>, child: Vec<T>,
     let parent = std::mem::take(list);
     let parent_sides = trace.take_parent(at, parent.len());
     let parent_keys: HashSet<String> = parent.iter().map(|item| item.key().into_owned()).collect();
-    let overrides: HashMap<_, _> = child.iter().enumerate().map(|(index, item)| (item.key(), index)).collect();
+    let mut overrides = HashMap::new();
+    for (index, item) in child.iter().enumerate().filter(|(_, item)| parent_keys.contains(item.key().as_ref())) {
+        if let Some(earlier) = overrides.insert(item.key(), index) {
+            trace.lost.push((at.into(), earlier, item.key().into_owned()));
+        }
+    }
     let mut sides = Vec::new();
     for (mut item, (parent_index, _)) in parent.into_iter().zip(parent_sides) {
         let child_index = overrides.get(item.key().as_ref()).copied();
@@ -115,7 +129,7 @@ pub(super) fn by_key<T: Model + Keyed + Clone>(list: &mut Vec<T>, child: Vec<T>,
         sides.push((None, Some(index)));
     }
     if !sides.is_empty() {
-        trace.0.insert(at.into(), sides);
+        trace.lists.insert(at.into(), sides);
     }
 }
 
@@ -124,7 +138,7 @@ pub(crate) fn append<T>(list: &mut Vec<T>, child: Vec<T>, at: At<'_>, trace: &mu
     let mut sides = trace.take_parent(at, list.len());
     sides.extend((0..child.len()).map(|index| (None, Some(index))));
     if !sides.is_empty() {
-        trace.0.insert(at.into(), sides);
+        trace.lists.insert(at.into(), sides);
     }
     list.extend(child);
 }

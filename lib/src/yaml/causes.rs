@@ -42,6 +42,10 @@ fn cause_in(line: &str, code: Code) -> Option<(usize, Code, &'static str)> {
         Some((column, code, "there is an invisible character here; delete it"))
     } else if let Some(column) = line[..indent].find('\t').filter(|_| code == Code::Syntax) {
         Some((column, code, "YAML is indented with spaces, not tabs"))
+    } else if let Some(column) = line.find("${{").filter(|_| code == Code::Syntax) {
+        Some((column, code, "inside `[ ]` or `{ }`, a placeholder needs quotes around it"))
+    } else if let Some(column) = line.find("${{").filter(|_| code != Code::UnknownKey) {
+        Some((column, code, "this placeholder gets its value from `--set` or `--values`"))
     } else if let Some(column) = marker.filter(|_| code != Code::UnknownKey) {
         Some((column, Code::Template, "this is an unrendered template; render it first"))
     } else if content.starts_with(['–', '—', '•']) {

@@ -284,8 +284,17 @@ impl<'de> de::Deserializer<'de> for Cursor<'_, '_> {
         visitor.visit_map(Entries { entries: known.into_iter(), pending: None, parent: self })
     }
 
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_enum(StrDeserializer::new(&String::from_utf8_lossy(&self.bytes())))
+    }
+
     serde::forward_to_deserialize_any! {
-        i8 i16 i128 u8 u16 u32 u64 u128 f32 f64 char bytes unit unit_struct tuple tuple_struct enum identifier ignored_any
+        i8 i16 i128 u8 u16 u32 u64 u128 f32 f64 char bytes unit unit_struct tuple tuple_struct identifier ignored_any
     }
 }
 

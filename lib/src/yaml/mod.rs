@@ -14,5 +14,4 @@ pub(crate) use de::{Dialect, OCTAL, Reader, UnknownKey};
 pub(crate) use emit::{Style, emit};
 pub(crate) use node::{Node, Tag, Value};
 pub(crate) use ser::to_node;
-pub use source::Input;
 pub(crate) use source::Source;

@@ -1,24 +1,11 @@
 //! An input's bytes as text, and places in it as lines and columns.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::{Node, causes, parse};
 use crate::Limits;
 use crate::diagnostic::{Code, Diagnostic, Path, Position, Report, Span};
-
-/// The bytes of one file, with the name that diagnostics give it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Input {
-    pub(crate) name: Option<String>,
-    pub(crate) bytes: Vec<u8>,
-}
-
-impl Input {
-    /// An input called `name`. The name is never opened.
-    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: Some(name.into()), bytes: bytes.into() }
-    }
-}
 
 /// A parsed input.
 pub(crate) struct Source {
@@ -65,6 +52,13 @@ impl Source {
         })
     }
 
+    /// Reads as JSON what starts like JSON, and anything else as YAML.
+    pub(crate) fn yaml_or_json(name: Option<&str>, bytes: &[u8], limits: &Limits, report: &mut Report) -> Option<Self> {
+        let mut start = bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
+        let read = if (start.next(), start.next()) == (Some(&b'{'), Some(&b'"')) { Self::json } else { Self::yaml };
+        read(name, bytes, limits, report)
+    }
+
     fn read(
         name: Option<&str>,
         bytes: &[u8],
@@ -100,6 +94,18 @@ impl Source {
             (offset, end) = (cause, cause);
         }
         diagnostic.position = Some(self.position(offset, end));
+    }
+
+    /// The text that stands for the bytes `range` of `scalar`'s value, or the scalar's if escapes disguise them.
+    pub(crate) fn span_within(&self, scalar: &Node, range: Range<usize>) -> Span {
+        let (value, start) = (scalar.text().unwrap_or_default(), scalar.span.start as usize);
+        let found = || {
+            let wanted = value.get(range.clone()).filter(|wanted| !wanted.is_empty())?;
+            let earlier = value[..range.start].matches(wanted).count();
+            let (at, _) = self.text.get(start..scalar.span.end as usize)?.match_indices(wanted).nth(earlier)?;
+            Some(Span::new(start + at, start + at + wanted.len()))
+        };
+        found().unwrap_or(scalar.span)
     }
 
     fn position(&self, offset: usize, end: usize) -> Position {

@@ -12,7 +12,9 @@ impl Validator<'_> {
         }
         self.label(&luks.label, 47, "LUKS", at);
         self.path(text(&luks.device), at.key("device"));
-        self.resource(&luks.key_file, at.key("key_file"));
+        if !self.resource(&luks.key_file, at.key("key_file")) {
+            self.report.error(Code::InvalidUrl, at, "this volume's key cannot be fetched");
+        }
         self.unique(&luks.open_options, at.key("open_options"));
         let uses_clevis = luks.clevis.as_ref().is_some_and(|clevis| self.clevis(clevis, at.key("clevis")));
         if luks.cex.enabled == Some(true) && (uses_clevis || !text(&luks.key_file.source).is_empty()) {

@@ -37,7 +37,7 @@ impl Validator<'_> {
             self.node(&file.path, [&file.user, &file.group], &claimed, at);
             self.mode(file.mode, at);
             self.resource(&file.contents, at.key("contents"));
-            at.key("append").each(&file.append).for_each(|(at, resource)| self.resource(resource, at));
+            at.key("append").each(&file.append).for_each(|(at, resource)| _ = self.resource(resource, at));
             if file.overwrite == Some(true) && file.contents.source.is_none() {
                 let diagnostic =
                     self.report.error(Code::Missing, at.key("overwrite"), "there are no contents to overwrite with");

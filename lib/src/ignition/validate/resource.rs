@@ -44,14 +44,13 @@ impl Validator<'_> {
         }
     }
 
-    pub(super) fn resource(&mut self, resource: &Resource, at: At<'_>) {
+    /// Returns whether the source, if there is one, can be fetched.
+    pub(super) fn resource(&mut self, resource: &Resource, at: At<'_>) -> bool {
         if !text(&resource.compression).is_empty() {
             self.choice("compression", text(&resource.compression), &["gzip"], at.key("compression"));
         }
         let source = text(&resource.source);
-        if !source.is_empty() {
-            self.source(source, at.key("source"));
-        }
+        let can_fetch = source.is_empty() || self.source(source, at.key("source"));
         if let Some(hash) = &resource.verification.hash {
             let verification = at.key("verification");
             self.hash(hash, verification.key("hash"));
@@ -81,6 +80,7 @@ impl Validator<'_> {
                 self.report.error(Code::Missing, at.key("value"), "this header's value is empty");
             }
         }
+        can_fetch
     }
 
     /// Messages leave the URL out, since it may hold a password.
@@ -98,11 +98,11 @@ impl Validator<'_> {
         None
     }
 
-    fn source(&mut self, source: &str, at: At<'_>) {
+    fn source(&mut self, source: &str, at: At<'_>) -> bool {
         let mut schemes = vec!["https", "http", "tftp", "s3", "data"];
         schemes.extend(self.version.has(Feature::GoogleStorageUrls).then_some("gs"));
         schemes.extend(self.version.has(Feature::ArnUrls).then_some("arn"));
-        let Some(url) = self.url(source, &schemes, at) else { return };
+        let Some(url) = self.url(source, &schemes, at) else { return false };
         let cause = match url.scheme.as_str() {
             "data" => data_url::decode(source).err(),
             "arn" if !names_s3_object(url.opaque) => {
@@ -114,6 +114,7 @@ impl Validator<'_> {
         if let Some(cause) = cause {
             self.report.error(Code::InvalidUrl, at, format!("this {} URL is malformed: {cause}", url.scheme));
         }
+        cause.is_none()
     }
 
     fn hash(&mut self, hash: &str, at: At<'_>) {

@@ -47,7 +47,9 @@ impl Validator<'_> {
     }
 
     fn suffix(&mut self, name: &str, suffixes: &[&str], at: At<'_>) {
-        if !suffixes.contains(&go::path::extension(name)) {
+        if name.is_empty() {
+            self.report.error(Code::Missing, at.key("name"), "`name` is missing");
+        } else if !suffixes.contains(&go::path::extension(name)) {
             let message = format!("systemd would not load {}", quoted(name));
             self.report
                 .error(Code::InvalidValue, at.key("name"), message)

@@ -1,0 +1,3 @@
+//! The built binary, run as a user would run it. One module for each command.
+
+mod support;
