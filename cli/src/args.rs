@@ -24,6 +24,8 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Translate a Butane config to Ignition JSON or a MachineConfig
     Translate(translate::Args),
+    /// Turn a Pod or a workload into a config that runs it as a static pod
+    StaticPod(crate::static_pod::Args),
 }
 
 /// Butane's switches also take a value, as in `--strict=false`. The last one counts.

@@ -7,6 +7,8 @@ mod deliver;
 mod input;
 mod output;
 mod reporter;
+mod static_pod;
+mod target;
 mod translate;
 
 use std::process::ExitCode;
@@ -18,6 +20,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse_from(args::without_switch_values(std::env::args_os()));
     let outcome = match cli.command.unwrap_or(Command::Translate(cli.translate)) {
         Command::Translate(args) => translate::run(&args),
+        Command::StaticPod(args) => static_pod::run(&args),
     };
     outcome.into()
 }

@@ -35,6 +35,8 @@ mod model;
 mod options;
 mod output;
 mod parallel;
+#[cfg(feature = "pod")]
+pub mod pod;
 mod spec;
 mod translate;
 mod variables;

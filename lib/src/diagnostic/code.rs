@@ -112,6 +112,12 @@ codes! {
     MirrorLayout = "mirror-layout",
     /// Raw Ignition output has no place for a MachineConfig field.
     DroppedField = "dropped-field",
+    /// A static pod refers to a Secret, ConfigMap, service account, claim or other object of the API server.
+    ApiReference = "api-reference",
+    /// A pod names a volume, port or key that does not exist.
+    UnknownReference = "unknown-reference",
+    /// A workload behaves differently as a static pod than in a cluster.
+    PodBehavior = "pod-behavior",
 }
 
 impl fmt::Display for Code {
