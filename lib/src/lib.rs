@@ -37,6 +37,8 @@ mod output;
 mod parallel;
 #[cfg(feature = "pod")]
 pub mod pod;
+#[cfg(feature = "rollout")]
+pub mod rollout;
 mod spec;
 mod translate;
 mod variables;

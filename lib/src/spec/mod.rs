@@ -8,6 +8,8 @@ use std::fmt;
 
 pub(crate) use feature::Feature;
 pub(crate) use fields::{FieldRules, first_spec_with};
+#[cfg(feature = "rollout")]
+pub(crate) use version::release_of;
 pub use version::{IgnitionVersion, Variant, Version};
 
 use crate::diagnostic::one_of;

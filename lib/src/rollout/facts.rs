@@ -1,0 +1,122 @@
+//! What each release's operator does, as read at the tip of its branch. Only this file compares releases.
+//!
+//! A fact with an open end holds for a new release until a row says otherwise.
+
+use std::ops::RangeInclusive;
+
+use super::Release;
+use crate::IgnitionVersion;
+
+type Releases = RangeInclusive<Release>;
+
+const fn between(first: (u16, u16), last: (u16, u16)) -> Releases {
+    Release(first)..=Release(last)
+}
+
+const fn from(major: u16, minor: u16) -> Releases {
+    between((major, minor), (u16::MAX, u16::MAX))
+}
+
+const fn through(major: u16, minor: u16) -> Releases {
+    between((0, 0), (major, minor))
+}
+
+const ALWAYS: Releases = from(0, 0);
+
+/// The JSON of a pool's whole rendered config, the platform's own files included.
+pub(crate) const RENDERED_BYTES: usize = 1_572_864;
+/// An object under client-side `apply`, which copies it into an annotation.
+#[cfg(feature = "lint")]
+pub(crate) const APPLIED_BYTES: usize = 262_144;
+
+/// The operator refuses to write this file, by which an administrator forces an update.
+pub(crate) const FORCE_FILE: &str = "/run/machine-config-daemon-force";
+pub(crate) const REGISTRIES_CONF: &str = "/etc/containers/registries.conf";
+/// The pools that select their own role alone. Any other is taken to select `worker` too.
+pub(crate) const BUILT_IN_ROLES: [&str; 3] = ["master", "worker", "arbiter"];
+
+const HIGHEST_IGNITION: &[(IgnitionVersion, Releases)] =
+    &[(IgnitionVersion::V3_2, ALWAYS), (IgnitionVersion::V3_4, from(4, 13)), (IgnitionVersion::V3_5, from(4, 19))];
+
+const EXTENSIONS: &[(&str, Releases)] = &[
+    ("ipsec", from(4, 14)),
+    ("kerberos", from(4, 11)),
+    ("kernel-devel", ALWAYS),
+    ("sandboxed-containers", ALWAYS),
+    ("sysstat", from(4, 18)),
+    ("two-node-ha", from(4, 19)),
+    ("usbguard", ALWAYS),
+    ("wasm", between((4, 14), (4, 21))),
+];
+
+const KERNEL_TYPES: &[(&str, Releases)] = &[("default", ALWAYS), ("realtime", ALWAYS), ("64k-pages", from(4, 15))];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Behaviour {
+    /// `worker` configs merge before the others, whatever their names.
+    WorkerFirst,
+    /// A file's unset `overwrite` becomes true.
+    OverwriteByDefault,
+    /// A file with no `compression` takes that of the entry that it overrides.
+    InheritedCompression,
+    /// Repeated kernel arguments are dropped.
+    UniqueKernelArguments,
+    /// Ignition's `kernelArguments.shouldExist` join the MachineConfig's, and `shouldNotExist` is refused.
+    IgnitionKernelArguments,
+    /// `osImageURL` and `baseOSExtensionsContainerImage` are heeded.
+    OsImage,
+    /// The images that the cluster's generated configs name do not override the user's.
+    GeneratedImagesIgnored,
+    /// The `core` user may have a password hash.
+    PasswordHash,
+    /// The node disruption policy is heeded. Units are then compared by name, not as one list, and a directory's
+    /// rule covers all below it, not just its own files.
+    DisruptionPolicy,
+    /// A mirror in `registries.conf` can be digest-only on its own, by `pull-from-mirror`.
+    PullFromMirror,
+}
+
+impl Behaviour {
+    fn releases(self) -> Releases {
+        match self {
+            Self::WorkerFirst => from(4, 15),
+            Self::OverwriteByDefault | Self::OsImage => from(4, 12),
+            Self::InheritedCompression => through(4, 19),
+            Self::UniqueKernelArguments => between((4, 12), (4, 13)),
+            Self::IgnitionKernelArguments => between((4, 13), (4, 13)),
+            Self::GeneratedImagesIgnored => from(4, 21),
+            Self::PasswordHash | Self::PullFromMirror => from(4, 13),
+            Self::DisruptionPolicy => from(4, 17),
+        }
+    }
+
+    /// The first release that has it.
+    pub(crate) fn since(self) -> Release {
+        *self.releases().start()
+    }
+}
+
+impl Release {
+    /// The newest Ignition version that its operator reads.
+    pub fn highest_ignition_version(self) -> IgnitionVersion {
+        self.pick(HIGHEST_IGNITION).max().unwrap_or_default()
+    }
+
+    /// The RHCOS extensions that it can install.
+    pub fn extensions(self) -> impl Iterator<Item = &'static str> {
+        self.pick(EXTENSIONS)
+    }
+
+    /// The values of `kernelType` that it takes. `64k-pages` is for aarch64 alone.
+    pub fn kernel_types(self) -> impl Iterator<Item = &'static str> {
+        self.pick(KERNEL_TYPES)
+    }
+
+    pub(crate) fn has(self, behaviour: Behaviour) -> bool {
+        behaviour.releases().contains(&self)
+    }
+
+    fn pick<T: Copy>(self, table: &'static [(T, Releases)]) -> impl Iterator<Item = T> {
+        table.iter().filter(move |(_, releases)| releases.contains(&self)).map(|(value, _)| *value)
+    }
+}
