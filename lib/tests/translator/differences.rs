@@ -1,0 +1,43 @@
+//! Where we differ from Butane on purpose, as `docs/compatibility.md` lists it.
+
+use butane_rs::{Options, translate};
+
+use crate::support::{fcos, machine_configs, openshift, summary, translated};
+
+#[test]
+fn valid_yaml_gets_no_warning() {
+    let yaml = fcos("x-base: &base {mode: 0600}\nsystemd:\nstorage:\n  files:\n    -\n    - {<<: *base, path: /a}");
+    assert!(translated(yaml, &Options::new()).to_string().contains(r#"[{"path":"/a","mode":384}]"#));
+}
+
+#[test]
+fn no_document_is_dropped() {
+    let (first, second) = (openshift(""), openshift("").replace("test", "other"));
+    let both = translated(format!("---\n{first}---\n---\n{second}---\n"), &Options::new());
+    let [first, second] = [first, second].map(|yaml| translated(yaml, &Options::new()));
+    assert_eq!(both.to_string(), format!("{first}---\n{second}"));
+    let two = format!("{0}---\n{0}", fcos(""));
+    assert_eq!(summary(translate(two, &Options::new())), ["error several-documents 4:1 $"]);
+}
+
+#[test]
+fn kernel_settings_that_openshift_takes() {
+    let yaml = openshift("openshift: {kernel_arguments: [a=1, b, a=1], kernel_type: 64k-pages}");
+    let spec = machine_configs(translated(&yaml, &Options::new())).remove(0).spec;
+    assert_eq!(spec.kernel_arguments, ["a=1", "b", "a=1"]);
+    assert_eq!(spec.kernel_type.as_deref(), Some("64k-pages"));
+    let older = translate(yaml.replace("4.18", "4.14"), &Options::new());
+    assert_eq!(summary(older), ["error invalid-value 6:59 $.openshift.kernel_type"]);
+}
+
+#[test]
+fn machine_configs_stay_readable() {
+    let yaml = openshift(
+        r#"storage: {disks: [{device: /dev/a, partitions: [{number: 1, size_mib: 1000000}]}]}
+systemd: {units: [{name: a.service, contents: "\t# a\n[Unit]\n"}]}"#,
+    );
+    let text = translated(yaml, &Options::new()).to_string();
+    assert!(text.contains("sizeMiB: 1000000\n"), "{text}");
+    let value: serde_yaml::Value = serde_yaml::from_str(&text).unwrap();
+    assert_eq!(value["spec"]["config"]["systemd"]["units"][0]["contents"], "\t# a\n[Unit]\n");
+}

@@ -1,0 +1,13 @@
+//! The translator through its public API.
+
+mod conformance;
+mod diagnostics;
+mod differences;
+mod files;
+mod fragments;
+mod limits;
+mod properties;
+mod reading;
+mod support;
+mod typed;
+mod variables;
