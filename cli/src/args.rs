@@ -24,6 +24,8 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Translate a Butane config to Ignition JSON or a MachineConfig
     Translate(translate::Args),
+    /// Print a JSON Schema of Butane configs, for editors
+    Schema(crate::schema::Args),
     /// Turn a Pod or a workload into a config that runs it as a static pod
     StaticPod(crate::static_pod::Args),
 }
@@ -48,7 +50,7 @@ pub(crate) fn without_switch_values(args: impl Iterator<Item = OsString>) -> Vec
 }
 
 /// How diagnostics are shown, and which of them fail the run.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Diagnostics")]
 pub(crate) struct DiagnosticArgs {
     /// Fail on warnings too
@@ -66,9 +68,10 @@ pub(crate) struct DiagnosticArgs {
     pub(crate) color: Color,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Form {
     /// For people, with source excerpts
+    #[default]
     Text,
     /// One JSON array
     Json,
@@ -76,8 +79,9 @@ pub(crate) enum Form {
     Github,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 pub(crate) enum Color {
+    #[default]
     Auto,
     #[value(alias = "yes")]
     Always,

@@ -1,11 +1,13 @@
 //! The output flags that every command that writes configs shares, and what they do.
 
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
-use butane_rs::{Config, Error, Options, Output};
+use butane_rs::{Config, ConfigMap, Options, Output};
 
 use crate::args::{any_path, given, pair};
 use crate::output;
+use crate::output_dir::{self, Document};
 use crate::reporter::Reporter;
 
 /// What is written, and where.
@@ -16,7 +18,11 @@ pub(crate) struct OutputArgs {
     #[arg(short, long, value_name = "FILE", value_parser = any_path())]
     output: Option<PathBuf>,
 
-    /// Check the config and write nothing
+    /// Write each output to a file of its own in this directory
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    pub(crate) output_dir: Option<PathBuf>,
+
+    /// Write nothing; with --output-dir, fail if what is there is out of date
     #[arg(short, long)]
     check: bool,
 
@@ -51,6 +57,14 @@ pub(crate) struct OutputArgs {
     /// Set the image that the pool's nodes boot
     #[arg(long, value_name = "IMAGE")]
     os_image_url: Option<String>,
+
+    /// Wrap the output for a HyperShift NodePool [default name: the MachineConfig's]
+    #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, conflicts_with = "raw")]
+    config_map: Option<Option<String>>,
+
+    /// The ConfigMap's namespace, which must be the NodePool's
+    #[arg(long, value_name = "NAMESPACE", requires = "config_map")]
+    config_map_namespace: Option<String>,
 }
 
 impl OutputArgs {
@@ -63,12 +77,49 @@ impl OutputArgs {
         self.os_image_url.iter().fold(options, Options::os_image_url)
     }
 
-    pub(crate) fn deliver(&self, output: &Output) -> Result<(), Error> {
-        self.write(&if self.pretty { format!("{output:#}") } else { output.to_string() })
+    /// Writes `outputs`, each of which comes from the file beside it.
+    pub(crate) fn deliver(&self, outputs: &[(&Path, Output)], reporter: &mut Reporter<'_>) -> Option<()> {
+        let documents: Vec<_> =
+            outputs.iter().map(|(source, output)| self.documents(source, output, reporter)).collect();
+        let documents: Vec<_> = documents.into_iter().collect::<Option<_>>()?;
+        self.write(&documents.into_iter().flatten().collect::<Vec<_>>(), reporter)
     }
 
-    pub(crate) fn write(&self, text: &str) -> Result<(), Error> {
-        if self.check { Ok(()) } else { output::write(given(&self.output), text.as_bytes()) }
+    fn documents<'a>(
+        &self,
+        source: &'a Path,
+        output: &Output,
+        reporter: &mut Reporter<'_>,
+    ) -> Option<Vec<Document<'a>>> {
+        let document =
+            |name: &str, extension, text| Document { source, file_name: format!("{name}.{extension}"), text };
+        Some(match (output, &self.config_map) {
+            (_, Some(name)) => {
+                let wrapped = ConfigMap::new(output, name.as_deref(), self.config_map_namespace.as_deref());
+                let wrapped = reporter.accept(wrapped)?;
+                vec![document(wrapped.name(), "yaml", wrapped.to_string())]
+            }
+            (Output::MachineConfigs(all), _) => {
+                all.iter().map(|one| document(&one.metadata.name, "yaml", one.to_string())).collect()
+            }
+            _ => {
+                let text = if self.pretty { format!("{output:#}") } else { output.to_string() };
+                let stem =
+                    source.file_stem().filter(|stem| *stem != "-").map_or("config".into(), OsStr::to_string_lossy);
+                vec![document(&stem, "ign", text)]
+            }
+        })
+    }
+
+    fn write(&self, documents: &[Document<'_>], reporter: &mut Reporter<'_>) -> Option<()> {
+        match &self.output_dir {
+            Some(directory) => output_dir::update(directory, documents, self.check, reporter),
+            None if self.check => Some(()),
+            None => {
+                let texts: Vec<&str> = documents.iter().map(|document| document.text.as_str()).collect();
+                reporter.ok(output::write(given(&self.output), texts.join("---\n").as_bytes()))
+            }
+        }
     }
 }
 
@@ -80,7 +131,7 @@ pub(crate) struct BuiltOutputArgs {
     pub(crate) output: OutputArgs,
 
     /// Write the Butane source, not its translation
-    #[arg(long, conflicts_with_all = ["raw", "annotations", "os_image_url"])]
+    #[arg(long, conflicts_with_all = ["raw", "annotations", "os_image_url", "config_map"])]
     butane: bool,
 }
 
@@ -88,10 +139,14 @@ impl BuiltOutputArgs {
     pub(crate) fn deliver(&self, config: &Config, reporter: &mut Reporter<'_>) -> Option<()> {
         let options = self.output.options();
         let translated = reporter.accept(config.translate(&options))?;
+        let unnamed = Path::new("-");
         if !self.butane {
-            return reporter.ok(self.output.deliver(&translated));
+            return self.output.deliver(&[(unnamed, translated)], reporter);
         }
-        let documents: Vec<String> = config.for_each_role(&options).iter().map(Config::to_yaml).collect();
-        reporter.ok(self.output.write(&documents.join("---\n")))
+        let document = |config: &Config| {
+            let file_name = format!("{}.bu", config.metadata.name.as_deref().unwrap_or("config"));
+            Document { source: unnamed, file_name, text: config.to_yaml() }
+        };
+        self.output.write(&config.for_each_role(&options).iter().map(document).collect::<Vec<_>>(), reporter)
     }
 }

@@ -28,6 +28,10 @@ pub(crate) struct SourceArgs {
     /// Fill placeholders from a YAML mapping; a later file wins
     #[arg(long, value_name = "FILE")]
     values: Vec<PathBuf>,
+
+    /// Merge all the files into one config, even those that name a variant and version
+    #[arg(long)]
+    pub(crate) fragments: bool,
 }
 
 impl SourceArgs {
@@ -46,20 +50,30 @@ impl SourceArgs {
     /// The configs of any kind at `paths`, which are files, directories or `-`. With none, standard input.
     pub(crate) fn read_configs(&self, paths: &[PathBuf], reporter: &mut Reporter<'_>) -> Option<Vec<Input>> {
         let files = reporter.ok(self.expand(paths, &CONFIG_EXTENSIONS))?;
-        read_each(&files, reporter)
+        let mut inputs: Vec<Input> = Vec::new();
+        for (path, input) in files.iter().zip(read_each(&files, reporter)?) {
+            // In a directory, order is an accident, so a fragment there must be asked for.
+            let is_fragment = self.fragments || paths.len() > 1 && paths.contains(path) && input.is_fragment();
+            let earlier = inputs.pop_if(|_| is_fragment);
+            inputs.extend(earlier.into_iter().chain([input]).reduce(Input::with_fragment));
+        }
+        Some(inputs)
     }
 
     /// `paths`, with each directory replaced by the files under it that have one of the `extensions`, by name.
     pub(crate) fn expand(&self, paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>, Error> {
         let mut files = Vec::new();
-        for path in paths {
-            if !path.is_dir() {
-                files.push(path.clone());
+        let files_dir = given(&self.files_dir).and_then(|directory| directory.canonicalize().ok());
+        for root in paths {
+            if !root.is_dir() {
+                files.push(root.clone());
                 continue;
             }
-            let mut pending = vec![path.clone()];
+            let mut pending = vec![root.clone()];
             while let Some(path) = pending.pop() {
-                if path.is_dir() {
+                if path != *root && files_dir.is_some() && path.canonicalize().ok() == files_dir {
+                    // What a config embeds is no config of its own.
+                } else if path.is_dir() {
                     pending.extend(children(&path).map_err(|error| io_error("read", &path.to_string_lossy(), &error))?);
                 } else if path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted)) {
                     files.push(path);

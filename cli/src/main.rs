@@ -6,7 +6,9 @@ mod args;
 mod deliver;
 mod input;
 mod output;
+mod output_dir;
 mod reporter;
+mod schema;
 mod static_pod;
 mod target;
 mod translate;
@@ -19,6 +21,7 @@ use clap::Parser;
 fn main() -> ExitCode {
     let cli = Cli::parse_from(args::without_switch_values(std::env::args_os()));
     let outcome = match cli.command.unwrap_or(Command::Translate(cli.translate)) {
+        Command::Schema(args) => schema::run(&args),
         Command::Translate(args) => translate::run(&args),
         Command::StaticPod(args) => static_pod::run(&args),
     };

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use butane_rs::Error;
+use tempfile::TempPath;
 
 use crate::reporter::io_error;
 
@@ -17,31 +18,47 @@ pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Error> {
             .and_then(|()| stdout.flush())
             .map_err(|error| io_error("write", "<stdout>", &error));
     };
-    write_file(path, bytes).map_err(|error| io_error("write", &path.to_string_lossy(), &error))
+    write_files(&[(path, bytes)])
 }
 
-fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let in_place = || File::create(path)?.write_all(bytes);
+/// Writes every file or, as far as a filesystem allows, none: each is written in full before any is replaced.
+pub(crate) fn write_files(files: &[(&Path, &[u8])]) -> Result<(), Error> {
+    let failure = |path: &Path, error| io_error("write", &path.to_string_lossy(), &error);
+    let staged = files.iter().map(|(path, bytes)| stage(path, bytes).map_err(|error| failure(path, error)));
+    for (staged, (path, bytes)) in staged.collect::<Result<Vec<_>, _>>()?.into_iter().zip(files) {
+        match staged.map(|temporary| temporary.persist(path).map_err(|refused| refused.error)) {
+            Some(Err(error)) if !cannot_rename(&error) => Err(error),
+            Some(Ok(())) => Ok(()),
+            _ => fs::write(path, bytes),
+        }
+        .map_err(|error| failure(path, error))?;
+    }
+    Ok(())
+}
+
+/// A file beside `path` that is ready to replace it, or `None` if `path` has to be written in place.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<TempPath>> {
     let existing = match fs::symlink_metadata(path) {
-        Ok(metadata) if !metadata.is_file() => return in_place(),
+        Ok(_) if path.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(metadata) if !metadata.is_file() => return Ok(None),
         // Renaming would replace even a file that may not be written.
         Ok(metadata) => File::options().append(true).open(path).map(|_| Some(metadata))?,
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    match replace(path, bytes, existing.as_ref()) {
-        // The file is writable, but is a mount point or lies in a directory that is not.
-        Err(error) if existing.is_some() && cannot_rename(&error) => in_place(),
-        result => result,
+    match write_beside(path, bytes, existing.as_ref()) {
+        Err(error) if existing.is_some() && cannot_rename(&error) => Ok(None),
+        result => result.map(Some),
     }
 }
 
+/// The file may be writable, and yet be a mount point or lie in a directory that is not.
 fn cannot_rename(error: &io::Error) -> bool {
     use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
     matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy)
 }
 
-fn replace(path: &Path, bytes: &[u8], existing: Option<&fs::Metadata>) -> io::Result<()> {
+fn write_beside(path: &Path, bytes: &[u8], existing: Option<&fs::Metadata>) -> io::Result<TempPath> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
@@ -61,6 +78,5 @@ fn replace(path: &Path, bytes: &[u8], existing: Option<&fs::Metadata>) -> io::Re
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    Ok(file.into_temp_path())
 }

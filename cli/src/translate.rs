@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use butane_rs::Input;
+use butane_rs::{Code, Input};
 
-use crate::args::{DiagnosticArgs, any_path, given};
+use crate::args::{DiagnosticArgs, any_path};
 use crate::deliver::OutputArgs;
 use crate::input::{self, SourceArgs};
 use crate::reporter::{Outcome, Reporter};
 
+const BUTANE_EXTENSIONS: [&str; 3] = ["bu", "butane", "fcc"];
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The Butane config, then any fragments to merge over it [default: standard input]
+    /// The Butane config, then any fragments to merge over it; with --output-dir, configs and directories of them [default: standard input]
     #[arg(value_name = "FILE", value_parser = any_path())]
     files: Vec<PathBuf>,
 
@@ -36,11 +38,26 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Outcome {
     Reporter::run(&args.diagnostics, |reporter| {
         let options = reporter.ok(args.source.apply(args.output.options()))?;
-        let input = match input::read_each(&args.files, reporter)?.into_iter().reduce(Input::with_fragment) {
-            Some(input) => input,
-            None => reporter.ok(input::read(given(&args.input)))?,
-        };
-        let translated = reporter.accept(input.translate(&options))?;
-        reporter.ok(args.output.deliver(&translated))
+        let (paths, inputs) = args.read(reporter)?;
+        let outputs = reporter.accept(butane_rs::translate_each(&inputs, &options))?;
+        args.output.deliver(&paths.iter().map(PathBuf::as_path).zip(outputs).collect::<Vec<_>>(), reporter)
     })
+}
+
+impl Args {
+    /// The configs to translate, and the files that name them.
+    fn read(&self, reporter: &mut Reporter<'_>) -> Option<(Vec<PathBuf>, Vec<Input>)> {
+        let mut paths: Vec<PathBuf> = self.files.iter().chain(&self.input).cloned().collect();
+        if paths.is_empty() || self.output.output_dir.is_some() || self.source.fragments {
+            paths = reporter.ok(self.source.expand(&paths, &BUTANE_EXTENSIONS))?;
+        }
+        if paths.is_empty() {
+            return reporter.fail(Code::Io, None, format!("no file there ends in .{}", BUTANE_EXTENSIONS.join(", .")));
+        }
+        let inputs = input::read_each(&paths, reporter)?;
+        if self.output.output_dir.is_some() && !self.source.fragments {
+            return Some((paths, inputs));
+        }
+        Some((paths.split_off(paths.len() - 1), inputs.into_iter().reduce(Input::with_fragment).into_iter().collect()))
+    }
 }

@@ -1,6 +1,15 @@
 //! The API server's rules for names. Each check gives the rule that the text breaks.
 
+use crate::diagnostic::{Code, Path, Report, quoted};
+
 pub(crate) type Verdict = Result<(), &'static str>;
+
+/// Reports `text`, which was given apart from any file, if it breaks the `rule` for `what`.
+pub(crate) fn check(text: &str, what: &str, rule: fn(&str) -> Verdict, report: &mut Report) {
+    if let Err(rule) = rule(text) {
+        report.error(Code::InvalidName, Path::default(), format!("{} cannot be {what}", quoted(text))).help(rule);
+    }
+}
 
 fn is_word(text: &str, is_end: fn(u8) -> bool, inner: &[u8]) -> bool {
     let bytes = text.as_bytes();

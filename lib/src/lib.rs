@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 pub mod config;
+mod config_map;
 mod diagnostic;
 mod encode;
 pub mod files;
@@ -39,12 +40,14 @@ mod parallel;
 pub mod pod;
 #[cfg(feature = "rollout")]
 pub mod rollout;
+pub mod schema;
 mod spec;
 mod translate;
 mod variables;
 mod yaml;
 
 pub use config::Config;
+pub use config_map::ConfigMap;
 pub use diagnostic::{Checked, Code, Diagnostic, Error, Position, Severity, UnknownCode};
 pub use input::Input;
 pub use limits::Limits;

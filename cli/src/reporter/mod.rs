@@ -3,6 +3,7 @@
 mod forms;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use butane_rs::{Checked, Code, Diagnostic, Error, Severity};
@@ -47,6 +48,17 @@ impl<'a> Reporter<'a> {
         (!self.fails_for_warnings()).then_some(value)
     }
 
+    /// Reports an error about a file as a whole, and gives `None`.
+    pub(crate) fn fail<T>(&mut self, code: Code, file: Option<&Path>, message: String) -> Option<T> {
+        self.ok(Err(about(Severity::Error, code, file, message).into()))
+    }
+
+    /// Reports a warning about a file as a whole, and gives `None` under `--strict`.
+    pub(crate) fn warn(&mut self, code: Code, file: &Path, message: String) -> Option<()> {
+        self.diagnostics.push(about(Severity::Warning, code, Some(file), message));
+        (!self.args.strict).then_some(())
+    }
+
     fn fails_for_warnings(&self) -> bool {
         self.args.strict
             && self.diagnostics.iter().map(|diagnostic| diagnostic.severity).max() == Some(Severity::Warning)
@@ -70,7 +82,11 @@ impl<'a> Reporter<'a> {
 }
 
 pub(crate) fn io_error(verb: &str, name: &str, error: &io::Error) -> Error {
-    let mut diagnostic = Diagnostic::new(Severity::Error, Code::Io, format!("cannot {verb} {name}: {error}"));
-    diagnostic.file = Some(name.to_owned());
-    diagnostic.into()
+    about(Severity::Error, Code::Io, Some(Path::new(name)), format!("cannot {verb} {name}: {error}")).into()
+}
+
+fn about(severity: Severity, code: Code, file: Option<&Path>, message: String) -> Diagnostic {
+    let mut diagnostic = Diagnostic::new(severity, code, message);
+    diagnostic.file = file.map(|file| file.to_string_lossy().into_owned());
+    diagnostic
 }

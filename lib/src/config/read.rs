@@ -25,6 +25,14 @@ pub(crate) fn spec_of(document: &Node, report: &mut Report) -> Option<Spec> {
     error.ok()
 }
 
+/// Whether `document` is meant as Butane. One that lacks its `variant` is, if it has one of Butane's sections.
+pub(crate) fn is_butane(document: &Node) -> bool {
+    let Shape::Struct(_, sections) = Config::SHAPE else { return false };
+    let has = |key| document.get(key).is_some();
+    let is_other = has("kind") || document.get("ignition").is_some_and(|ignition| ignition.get("version").is_some());
+    has("variant") || !is_other && sections.iter().any(|section| section.name != "version" && has(section.name))
+}
+
 /// Returns whether `document` is something else than Butane, after saying what.
 pub(crate) fn refuse_other_document(document: &Node, report: &mut Report) -> bool {
     let (what, help) = match document.get("kind").and_then(Node::text) {
@@ -92,7 +100,7 @@ fn right_parent(path: &Path) -> Option<String> {
     fn search(shape: Shape, name: &str, parents: &mut Vec<&'static str>, found: &mut Vec<Vec<&'static str>>) {
         match shape {
             Shape::List(item) => search(*item, name, parents, found),
-            Shape::Struct(fields) => {
+            Shape::Struct(_, fields) => {
                 for field in fields {
                     if field.name == name {
                         found.push(parents.clone());

@@ -56,6 +56,8 @@ codes! {
     UnusedValue = "unused-value",
     /// Kubernetes refuses this name, label, annotation or image reference.
     InvalidName = "invalid-name",
+    /// The output directory does not hold what its inputs give now.
+    OutOfDate = "out-of-date",
     /// A document or field has no meaning here, and is left out.
     Skipped = "skipped",
     /// A value has the wrong type for its key.

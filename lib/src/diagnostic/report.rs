@@ -100,10 +100,6 @@ impl Report {
     pub(crate) fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
         let count = &mut self.counts[diagnostic.severity as usize];
         *count += 1;
-        if *count == MOST_PER_SEVERITY + 1 {
-            let message = format!("only the first {MOST_PER_SEVERITY} {}s are listed", diagnostic.severity);
-            self.diagnostics.push(Diagnostic::new(Severity::Note, Code::Limit, message));
-        }
         if *count > MOST_PER_SEVERITY {
             return self.overflow.insert(diagnostic);
         }
@@ -120,6 +116,9 @@ impl Report {
         for mut diagnostic in other.diagnostics {
             place(&mut diagnostic);
             self.push(diagnostic);
+        }
+        for (count, theirs) in self.counts.iter_mut().zip(other.counts) {
+            *count += theirs.saturating_sub(MOST_PER_SEVERITY);
         }
     }
 
@@ -146,6 +145,10 @@ impl Report {
             (file, diagnostic.position.as_ref().map_or((usize::MAX, 0), |position| (position.line, position.column)))
         });
         self.diagnostics.dedup();
+        if self.counts.iter().any(|count| *count > MOST_PER_SEVERITY) {
+            let message = format!("only the first {MOST_PER_SEVERITY} of each severity are listed");
+            self.diagnostics.push(Diagnostic::new(Severity::Note, Code::Limit, message));
+        }
         self.diagnostics
     }
 

@@ -22,12 +22,13 @@ pub(crate) enum Shape {
     Boolean,
     Labels,
     List(&'static Shape),
-    Struct(&'static [Field]),
+    Struct(&'static str, &'static [Field]),
 }
 
 pub(crate) struct Field {
     pub(crate) name: &'static str,
     pub(crate) shape: Shape,
+    pub(crate) description: &'static str,
 }
 
 /// Places in a model are named by its Rust fields, which are Butane's keys.
@@ -79,9 +80,10 @@ macro_rules! model {
         }
 
         impl crate::model::Model for $name {
-            const SHAPE: crate::model::Shape = crate::model::Shape::Struct(&[$(crate::model::Field {
+            const SHAPE: crate::model::Shape = crate::model::Shape::Struct(stringify!($name), &[$(crate::model::Field {
                 name: stringify!($field),
                 shape: <$kind as crate::model::Model>::SHAPE,
+                description: concat!($($field_doc),+).trim_ascii_start(),
             }),+]);
 
             fn is_unset(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::config::read;
 use crate::diagnostic::{At, Code, Path, Report, quoted};
 use crate::model::{Model, Trace};
 use crate::yaml::{Node, Source};
-use crate::{Config, Error, Input, Options, Spec};
+use crate::{Config, Error, Input, Limits, Options, Spec};
 
 /// A draft for each document of `input`. The names of the variables that they hold are added to `used`.
 pub(crate) fn read_drafts(
@@ -102,6 +102,17 @@ fn merge_traced(config: &mut Config, later: Config, trace: &mut Trace, report: &
     config.merge_child(later, At::Root, trace);
     for (path, key) in trace.lost_duplicates() {
         report.error(Code::Duplicate, path, format!("{} is listed twice", quoted(key)));
+    }
+}
+
+impl Input {
+    /// Whether this is Butane that lacks a variant or a version, and so has meaning only when merged over a config.
+    pub fn is_fragment(&self) -> bool {
+        let source = Source::yaml(None, &self.bytes, &Limits::default(), &mut Report::default());
+        source.is_some_and(|source| {
+            let lacks_spec = |document: &Node| document.get("variant").and(document.get("version")).is_none();
+            matches!(&source.documents[..], [document] if lacks_spec(document) && read::is_butane(document))
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::config::{Metadata, ROLE_LABEL};
-use crate::diagnostic::{Code, Path, Report, quoted};
+use crate::diagnostic::{Code, Path, Report};
 use crate::spec::Feature;
 use crate::{Config, Options, Spec, kubernetes};
 
@@ -42,13 +42,7 @@ impl Overrides {
         } else if raw && (!self.annotations.is_empty() || self.os_image_url.is_some()) {
             report.warning(Code::DroppedField, Path::default(), "raw output has no annotations or OS image");
         }
-        let mut check = |what: &str, text: &String, rule: fn(&str) -> kubernetes::Verdict| {
-            if let Err(rule) = rule(text) {
-                report
-                    .error(Code::InvalidName, Path::default(), format!("{} cannot be {what}", quoted(text)))
-                    .help(rule);
-            }
-        };
+        let mut check = |what, text: &String, rule| kubernetes::check(text, what, rule, report);
         self.name.iter().for_each(|name| check("a name", name, kubernetes::object_name));
         self.roles.iter().for_each(|role| {
             check("a role", role, |role| kubernetes::object_name(role).and(kubernetes::label_value(role)))

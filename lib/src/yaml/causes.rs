@@ -18,7 +18,7 @@ pub(super) fn explain(text: &str, offset: usize, diagnostic: &mut Diagnostic) ->
     let mut end = text[offset..to].find('\n').map_or(to, |length| offset + length);
     for _ in 0..=lines_back {
         let start = text[from..end].rfind('\n').map_or(from, |newline| from + newline + 1);
-        if let Some((column, code, help)) = cause_in(&text[start..end], diagnostic.code) {
+        if let Some((column, code, help)) = cause_in(&text[start..end], diagnostic) {
             diagnostic.code = code;
             diagnostic.help(help);
             return Some(start + column);
@@ -28,7 +28,8 @@ pub(super) fn explain(text: &str, offset: usize, diagnostic: &mut Diagnostic) ->
     None
 }
 
-fn cause_in(line: &str, code: Code) -> Option<(usize, Code, &'static str)> {
+fn cause_in(line: &str, diagnostic: &Diagnostic) -> Option<(usize, Code, &'static str)> {
+    let code = diagnostic.code;
     let content = line.trim_start_matches([' ', '\t']);
     let indent = line.len() - content.len();
     let marker = ["{{", "{%", "<%", "%{"].iter().filter_map(|marker| line.find(marker)).min();
@@ -44,8 +45,9 @@ fn cause_in(line: &str, code: Code) -> Option<(usize, Code, &'static str)> {
         Some((column, code, "YAML is indented with spaces, not tabs"))
     } else if let Some(column) = line.find("${{").filter(|_| code == Code::Syntax) {
         Some((column, code, "inside `[ ]` or `{ }`, a placeholder needs quotes around it"))
-    } else if let Some(column) = line.find("${{").filter(|_| code != Code::UnknownKey) {
-        Some((column, code, "this placeholder gets its value from `--set` or `--values`"))
+    } else if let Some(column) = line.find("${{") {
+        let is_unfilled = diagnostic.message.contains("${{");
+        is_unfilled.then_some((column, code, "this placeholder gets its value from `--set` or `--values`"))
     } else if let Some(column) = marker.filter(|_| code != Code::UnknownKey) {
         Some((column, Code::Template, "this is an unrendered template; render it first"))
     } else if content.starts_with(['–', '—', '•']) {

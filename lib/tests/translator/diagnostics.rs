@@ -39,7 +39,7 @@ fn versions() {
 fn text_that_is_not_butane() {
     let file = |mode: &str| fcos(&format!("storage:\n  files:\n    - path: /a\n      mode: {mode}\n"));
     advises(&file("\"0644\""), "error wrong-type 6:13 $.storage.files.0.mode", "remove the quotes");
-    advises(&file("644"), "warning decimal-mode 6:13 $.storage.files.0.mode", "write `0644`");
+    advises(&file("400"), "warning decimal-mode 6:13 $.storage.files.0.mode", "write `0400`");
     advises(&file("{{ mode }}"), "error template 6:13 $.storage.files.0.mode", "unrendered template");
     advises(&fcos("{% if a %}\nstorage: {}\n{% endif %}"), "error template 3:1 $", "unrendered template");
     advises(&format!("```yaml\n{}```\n", fcos("")), "error syntax 1:1 $", "Markdown code fence");
