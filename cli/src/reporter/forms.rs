@@ -4,10 +4,21 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use butane_rs::{Diagnostic, Severity};
 use serde::Serialize;
 
-/// Spells out whatever a terminal would act on, or that would reorder the line.
+/// Whether a terminal would act on `c`, or reorder the line for it.
+fn acts(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out every character that [`acts`].
 pub(crate) fn inert(text: &str) -> String {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// The same JSON value, with escapes for the characters that [`acts`] and that serde_json leaves as they are.
+pub(crate) fn inert_json(json: &str) -> String {
+    json.chars()
+        .map(|c| if acts(c) && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() })
+        .collect()
 }
 
 pub(super) fn one_line(diagnostic: &Diagnostic) -> String {
@@ -63,7 +74,7 @@ pub(super) fn json(diagnostics: &[Diagnostic]) -> String {
         column: diagnostic.position.as_ref().map(|position| position.column),
         path: diagnostic.path(),
     });
-    serde_json::to_string(&entries.collect::<Vec<_>>()).unwrap_or_default() + "\n"
+    inert_json(&serde_json::to_string(&entries.collect::<Vec<_>>()).unwrap_or_default()) + "\n"
 }
 
 pub(super) fn github(diagnostic: &Diagnostic) -> String {

@@ -26,9 +26,12 @@ impl Places {
         source: &Arc<Source>,
         document: Node,
         trace: Trace,
-        found: Report,
+        mut found: Report,
         report: &mut Report,
     ) {
+        let unfilled: Vec<Path> =
+            found.iter().filter(|found| found.code == Code::Placeholder).map(|found| found.path.clone()).collect();
+        found.retain(|found| found.code != Code::WrongType || !unfilled.contains(&found.path));
         let refused = found.iter().filter(|found| matches!(found.code, Code::WrongType | Code::Placeholder));
         let misread = refused.map(|found| found.path.clone()).collect();
         report.absorb(found, |diagnostic| source.place(Some(&document), diagnostic));

@@ -5,6 +5,7 @@ mod diagnostics;
 mod differences;
 mod files;
 mod fragments;
+mod generated;
 mod limits;
 mod properties;
 mod reading;
