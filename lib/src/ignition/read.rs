@@ -14,11 +14,13 @@ pub(crate) fn config(node: &Node, version: IgnitionVersion, dialect: Dialect, re
         keys == ["version", "ignition"] || absent.find(|| keys.iter().map(String::as_str)).is_some()
     };
     let mut on_unknown = |key: UnknownKey, report: &mut Report| {
-        if key.path != Path::of("ignition.version") {
+        if key.path.to_string().to_lowercase() != "$.ignition.version" {
             let diagnostic = key.report(Severity::Warning, report);
             if key.siblings.contains(&key.name()) {
                 diagnostic.code = Code::KeyNotInSpec;
                 diagnostic.help(format!("it came after Ignition {version}"));
+            } else if let Some(meant) = key.siblings.iter().find(|sibling| sibling.eq_ignore_ascii_case(key.name())) {
+                diagnostic.help(format!("Ignition reads it as `{meant}`; write that"));
             }
         }
     };
@@ -30,7 +32,12 @@ pub(crate) fn config(node: &Node, version: IgnitionVersion, dialect: Dialect, re
 }
 
 pub(crate) fn version_text(node: &Node) -> Option<&str> {
-    node.get("ignition")?.get("version")?.text()
+    fn any_case<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+        let (_, (_, value)) =
+            node.entries(&mut |_| ()).into_iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key))?;
+        Some(value).filter(|value| !value.is_null())
+    }
+    any_case(any_case(node, "ignition")?, "version")?.text()
 }
 
 fn snake_case(key: &str) -> String {
@@ -45,7 +52,7 @@ pub(crate) fn json_path(path: &Path) -> Path {
     let camel_case = |key: &str| {
         let capitalise = |word: &str| match word {
             "mib" => "MiB".to_owned(),
-            "url" => "URL".to_owned(),
+            "url" | "os" => word.to_ascii_uppercase(),
             _ => word.chars().take(1).map(|c| c.to_ascii_uppercase()).chain(word.chars().skip(1)).collect(),
         };
         let mut words = key.split('_');

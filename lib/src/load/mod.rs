@@ -1,12 +1,14 @@
 //! Reading configs of every kind: Butane, MachineConfigs and Ignition, each able to name its own lines.
 
+mod ignition2;
 mod translated;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use ignition2::Renumbering;
+
 use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity, quoted};
-use crate::ignition::read::json_path;
 use crate::lower::Origins;
 use crate::translate::{Fragments, Places};
 use crate::yaml::{Node, Source};
@@ -32,6 +34,7 @@ enum Origin {
         source: Arc<Source>,
         document: Node,
         root: Path,
+        renumbering: Renumbering,
     },
 }
 
@@ -82,10 +85,10 @@ impl Loaded {
                 };
                 written.places.place(diagnostic);
             }
-            Origin::Document { source, document, root } => {
+            Origin::Document { source, document, root, renumbering } => {
                 let is_wrapped = matches!((from, &self.body), (Root::Ignition, Body::MachineConfig(_)));
                 let root = if is_wrapped { root.clone().key("spec").key("config") } else { root.clone() };
-                diagnostic.path = root.join(&json_path(path).0);
+                diagnostic.path = root.join(&renumbering.written(path).0);
                 source.place(Some(document), diagnostic);
             }
         }
@@ -94,6 +97,11 @@ impl Loaded {
 
 /// Every config in `inputs`, in order. One with errors is reported, and given as far as it could be read.
 pub(crate) fn load(inputs: &[Input], options: &Options, report: &mut Report) -> Vec<Loaded> {
+    load_with(inputs, options, Severity::Error, report)
+}
+
+/// As [`load`]. Faults that leave a MachineConfig or Ignition config readable get the severity `invalid`.
+pub(crate) fn load_with(inputs: &[Input], options: &Options, invalid: Severity, report: &mut Report) -> Vec<Loaded> {
     let (mut loaded, mut used) = (Vec::new(), BTreeSet::new());
     for input in inputs {
         let fragments = Fragments::read(input, options, report);
@@ -114,15 +122,9 @@ pub(crate) fn load(inputs: &[Input], options: &Options, report: &mut Report) -> 
             }
             for (root, node) in items(document) {
                 let mut found = Report::default();
-                if let Some(body) = read_body(node, &mut found) {
-                    add(
-                        body,
-                        Origin::Document {
-                            source: Arc::clone(&source),
-                            document: document.clone(),
-                            root: root.clone(),
-                        },
-                    );
+                if let Some((body, renumbering)) = read_body(node, invalid, &mut found) {
+                    let (source, document, root) = (Arc::clone(&source), document.clone(), root.clone());
+                    add(body, Origin::Document { source, document, root, renumbering });
                 }
                 report.absorb(found, |diagnostic| {
                     diagnostic.path = root.clone().join(&diagnostic.path.0);
@@ -159,13 +161,14 @@ fn items(document: &Node) -> Vec<(Path, &Node)> {
     }
 }
 
-fn read_body(node: &Node, report: &mut Report) -> Option<Body> {
+fn read_body(node: &Node, invalid: Severity, report: &mut Report) -> Option<(Body, Renumbering)> {
     let what = match node.get("kind").and_then(Node::text) {
         Some("MachineConfig") => {
-            return translated::machine_config(node, report).map(|wrapper| Body::MachineConfig(wrapper.into()));
+            let (wrapper, renumbering) = translated::machine_config(node, invalid, report)?;
+            return Some((Body::MachineConfig(wrapper.into()), renumbering));
         }
-        None if node.get("ignition").is_some() => {
-            return translated::ignition(node, report).map(|config| Body::Ignition(config.into()));
+        None if node.get("ignition").is_some() || ignition::read::version_text(node).is_some() => {
+            return Some((Body::Ignition(translated::ignition(node, invalid, report)?.into()), Renumbering::default()));
         }
         Some(kind) => format!("this {}", quoted(kind)),
         None => "this document".to_owned(),

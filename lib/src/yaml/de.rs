@@ -19,6 +19,8 @@ pub(crate) enum Dialect {
     Typed,
     /// The spelling decides, by YAML 1.1: Kubernetes converts to JSON before it looks at types.
     Kubernetes,
+    /// Ignition inside a Kubernetes object: as `Kubernetes`, but keys match in any case.
+    Embedded,
     /// The spelling decides, keys match in any case, and the last of a repeated key counts.
     Json,
 }
@@ -94,7 +96,9 @@ impl<'c> Cursor<'c, '_> {
     fn meaning(&self) -> Option<Meaning> {
         match &self.node.value {
             Value::Scalar(text, Tag::Plain | Tag::Octal) => Some(match scalar::old_bool(text) {
-                Some(value) if self.reader.dialect == Dialect::Kubernetes => Meaning::Bool(value),
+                Some(value) if matches!(self.reader.dialect, Dialect::Kubernetes | Dialect::Embedded) => {
+                    Meaning::Bool(value)
+                }
                 _ => scalar::meaning(text),
             }),
             Value::Scalar(_, Tag::Text | Tag::Binary) => Some(Meaning::Text),
@@ -153,7 +157,9 @@ impl<'c> Cursor<'c, '_> {
             (Some(Meaning::Float(value)), Dialect::Typed) if !value.is_nan() => {
                 Some((value as i128).max(i64::MIN.into()))
             }
-            (Some(Meaning::Float(value)), Dialect::Kubernetes) if value.fract() == 0.0 => Some(value as i128),
+            (Some(Meaning::Float(value)), Dialect::Kubernetes | Dialect::Embedded) if value.fract() == 0.0 => {
+                Some(value as i128)
+            }
             _ => None,
         };
         match value.map(T::try_from) {
@@ -268,7 +274,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_, '_> {
         let mut known: Vec<(&str, &Entry)> = Vec::new();
         for (name, entry @ (key, value)) in self.entries() {
             let reader = &mut *self.reader;
-            let any_case = reader.dialect == Dialect::Json;
+            let any_case = matches!(reader.dialect, Dialect::Json | Dialect::Embedded);
             let field =
                 fields.iter().copied().find(|field| *field == name || any_case && field.eq_ignore_ascii_case(name));
             let field = field.filter(|field| !(reader.hides)(self.at.key(field)));
