@@ -28,6 +28,8 @@ pub(crate) enum Command {
     Schema(crate::schema::Args),
     /// Turn a Pod or a workload into a config that runs it as a static pod
     StaticPod(crate::static_pod::Args),
+    /// Write the MachineConfig that gives nodes a local address for a remote API server
+    ApiserverProxy(Box<crate::apiserver_proxy::Args>),
 }
 
 /// Butane's switches also take a value, as in `--strict=false`. The last one counts.

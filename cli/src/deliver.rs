@@ -137,16 +137,28 @@ pub(crate) struct BuiltOutputArgs {
 
 impl BuiltOutputArgs {
     pub(crate) fn deliver(&self, config: &Config, reporter: &mut Reporter<'_>) -> Option<()> {
+        self.deliver_with(config, Vec::new(), reporter)
+    }
+
+    /// Also writes other Kubernetes objects, each with its file name.
+    pub(crate) fn deliver_with(
+        &self,
+        config: &Config,
+        others: Vec<(&str, String)>,
+        reporter: &mut Reporter<'_>,
+    ) -> Option<()> {
         let options = self.output.options();
         let translated = reporter.accept(config.translate(&options))?;
-        let unnamed = Path::new("-");
-        if !self.butane {
-            return self.output.deliver(&[(unnamed, translated)], reporter);
-        }
-        let document = |config: &Config| {
+        let source = Path::new("-");
+        let as_butane = |config: &Config| {
             let file_name = format!("{}.bu", config.metadata.name.as_deref().unwrap_or("config"));
-            Document { source: unnamed, file_name, text: config.to_yaml() }
+            Document { source, file_name, text: config.to_yaml() }
         };
-        self.output.write(&config.for_each_role(&options).iter().map(document).collect::<Vec<_>>(), reporter)
+        let mut documents = match self.butane {
+            true => config.for_each_role(&options).iter().map(as_butane).collect(),
+            false => self.output.documents(source, &translated, reporter)?,
+        };
+        documents.extend(others.into_iter().map(|(name, text)| Document { source, file_name: name.into(), text }));
+        self.output.write(&documents, reporter)
     }
 }

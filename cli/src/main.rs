@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod apiserver_proxy;
 mod args;
 mod deliver;
 mod input;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command.unwrap_or(Command::Translate(cli.translate)) {
         Command::Schema(args) => schema::run(&args),
         Command::Translate(args) => translate::run(&args),
+        Command::ApiserverProxy(args) => apiserver_proxy::run(&args),
         Command::StaticPod(args) => static_pod::run(&args),
     };
     outcome.into()

@@ -9,6 +9,12 @@ use tempfile::TempPath;
 
 use crate::reporter::io_error;
 
+/// For output that holds a secret. A file that already exists keeps its mode.
+pub(crate) fn keep_new_files_private() {
+    #[cfg(unix)]
+    rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
+}
+
 /// Writes to a file, or to standard output for `None`.
 pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Error> {
     let Some(path) = path else {

@@ -17,9 +17,14 @@ pub(crate) struct TargetArgs {
 }
 
 impl TargetArgs {
+    /// The parser requires one of the two flags.
+    pub(crate) fn spec(&self) -> Option<Spec> {
+        self.release.or(self.variant)
+    }
+
     /// An empty config. For OpenShift it is `99-worker-<name>` in the worker pool, which `--role` changes.
     pub(crate) fn config(&self, name: &str) -> Config {
-        let config = self.release.or(self.variant).map(Config::new).unwrap_or_default();
+        let config = self.spec().map(Config::new).unwrap_or_default();
         if config.variant != Some(Variant::OpenShift) {
             return config;
         }

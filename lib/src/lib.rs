@@ -38,6 +38,8 @@ mod output;
 mod parallel;
 #[cfg(feature = "pod")]
 pub mod pod;
+#[cfg(feature = "pod")]
+pub mod proxy;
 #[cfg(feature = "rollout")]
 pub mod rollout;
 pub mod schema;

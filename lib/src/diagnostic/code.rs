@@ -120,6 +120,8 @@ codes! {
     UnknownReference = "unknown-reference",
     /// A workload behaves differently as a static pod than in a cluster.
     PodBehavior = "pod-behavior",
+    /// The config holds a secret, which anyone who can read the config can decode.
+    EmbeddedSecret = "embedded-secret",
 }
 
 impl fmt::Display for Code {

@@ -37,6 +37,8 @@ pub(crate) enum Feature {
     LargePageKernel,
     /// GRUB users are written as a file's contents, which the operator accepts, and not appended.
     GrubAsContents,
+    #[cfg(feature = "pod")]
+    NodeDisruptionPolicy,
 }
 
 impl IgnitionVersion {
@@ -69,6 +71,8 @@ impl Spec {
             Feature::FipsCipher => openshift && release < (4, 20),
             Feature::LargePageKernel => openshift && release >= (4, 15),
             Feature::GrubAsContents => openshift && self.ignition >= V3_7Experimental,
+            #[cfg(feature = "pod")]
+            Feature::NodeDisruptionPolicy => openshift && release >= (4, 17),
             _ => self.ignition.has(feature),
         }
     }

@@ -15,3 +15,5 @@ pub(crate) use emit::{Style, emit};
 pub(crate) use node::{Node, Tag, Value};
 pub(crate) use ser::to_node;
 pub(crate) use source::Source;
+#[cfg(feature = "pod")]
+pub(crate) use source::text;

@@ -131,6 +131,13 @@ impl Source {
     }
 }
 
+/// A text file that is not YAML, in any of the encodings that YAML may have.
+#[cfg(feature = "pod")]
+pub(crate) fn text(bytes: &[u8]) -> Option<String> {
+    let (text, fault) = decode(bytes, &Limits::default());
+    fault.is_none().then_some(text)
+}
+
 /// The text up to the first fault, and that fault.
 fn decode(bytes: &[u8], limits: &Limits) -> (String, Option<Fault>) {
     let fail = |text: String, code, message: String, help| {
