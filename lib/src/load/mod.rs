@@ -153,7 +153,7 @@ fn bodies(output: Output) -> Vec<Body> {
 }
 
 /// The objects in a `List`, or else the document itself, each with its place.
-fn items(document: &Node) -> Vec<(Path, &Node)> {
+pub(crate) fn items(document: &Node) -> Vec<(Path, &Node)> {
     let is_list = document.get("kind").and_then(Node::text).is_some_and(|kind| kind.ends_with("List"));
     match document.get("items").filter(|_| is_list) {
         Some(items) => items.items().enumerate().map(|(index, item)| (Path::of("items").index(index), item)).collect(),

@@ -248,7 +248,12 @@ impl<'de> de::Deserializer<'de> for Cursor<'_, '_> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
-        if name == OCTAL { self.deserialize_i64(visitor) } else { visitor.visit_newtype_struct(self) }
+        match name {
+            OCTAL => self.deserialize_i64(visitor),
+            // Kubernetes reads a null quantity as zero, which k8s-openapi's type does not.
+            "Quantity" if self.node.is_null() => visitor.visit_i64(0),
+            _ => visitor.visit_newtype_struct(self),
+        }
     }
 
     fn deserialize_seq<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {

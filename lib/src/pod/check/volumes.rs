@@ -1,0 +1,35 @@
+//! Rules that relate the fields of a volume to each other.
+
+use std::collections::HashSet;
+
+use super::Checker;
+use crate::diagnostic::{Code, quoted};
+use crate::pod::field::Field;
+
+/// Every kind of volume. One with none of them is an `emptyDir`.
+const SOURCES: &str = "hostPath|emptyDir|configMap|secret|projected|downwardAPI|persistentVolumeClaim|ephemeral|csi|\
+    image|nfs|iscsi|fc|awsElasticBlockStore|azureDisk|azureFile|cephfs|cinder|flexVolume|flocker|gcePersistentDisk|\
+    gitRepo|glusterfs|photonPersistentDisk|portworxVolume|quobyte|rbd|scaleIO|storageos|vsphereVolume";
+
+impl Checker<'_> {
+    /// Checks the volumes, and gives their names.
+    pub(super) fn volumes<'a>(&mut self, spec: &Field<'a>) -> HashSet<&'a str> {
+        for volume in spec.select("volumes.*") {
+            if volume.select(SOURCES).len() > 1 {
+                self.exactly_one(&volume, SOURCES);
+            }
+            self.quantity(&volume.get("emptyDir.sizeLimit"));
+            for item in volume.select("downwardAPI.items.*") {
+                self.exactly_one(&item, "fieldRef|resourceFieldRef");
+            }
+            let path = volume.get("hostPath.path");
+            if let Some(text) = path.text().filter(|text| !text.starts_with('/')) {
+                let diagnostic = self.report.warning(Code::InvalidPath, &path, format!("{} is relative", quoted(text)));
+                diagnostic.help("write an absolute path on the node");
+            }
+        }
+        let names = spec.select("volumes.*.name");
+        self.unique(&names, "volume", Field::text);
+        names.iter().filter_map(Field::text).collect()
+    }
+}
