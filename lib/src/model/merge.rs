@@ -53,6 +53,8 @@ type Sides = (Option<usize>, Option<usize>);
 #[derive(Default)]
 pub(crate) struct Trace {
     lists: HashMap<Path, Vec<Sides>>,
+    /// Optional values that only the parent has.
+    pub(super) inherited: HashSet<Path>,
     /// Items of the child that a later one with their key kept from merging: the list, the index and the key.
     lost: Vec<(Path, usize, String)>,
 }
@@ -73,6 +75,7 @@ impl Trace {
             };
             (parent, child) = (descend(parent, |sides| sides.0), descend(child, |sides| sides.1));
             result.0.push(step.clone());
+            child.take_if(|_| self.inherited.contains(&result));
         }
         (parent, child)
     }

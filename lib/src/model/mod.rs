@@ -170,7 +170,7 @@ impl<T: Model> Model for Option<T> {
         match (self, child) {
             (Some(parent), Some(child)) => parent.merge_child(child, at, trace),
             (parent @ None, child) => *parent = child,
-            (Some(_), None) => {}
+            (Some(_), None) => _ = trace.inherited.insert(at.into()),
         }
     }
 

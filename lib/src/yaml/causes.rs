@@ -39,7 +39,7 @@ fn cause_in(line: &str, diagnostic: &Diagnostic) -> Option<(usize, Code, &'stati
         Some((indent, code, "this is a Markdown code fence; remove it and the one that closes it"))
     } else if let Some(column) = line.find(['\u{a0}', '\u{202f}', '\u{2007}']) {
         Some((column, code, "this is a non-breaking space, as pasted from a web page; use ordinary spaces"))
-    } else if let Some(column) = line.find(['\u{200b}', '\u{2060}', '\u{feff}']) {
+    } else if let Some(column) = line.find(['\u{200b}', '\u{2028}', '\u{2029}', '\u{2060}', '\u{feff}']) {
         Some((column, code, "there is an invisible character here; delete it"))
     } else if let Some(column) = line[..indent].find('\t').filter(|_| code == Code::Syntax) {
         Some((column, code, "YAML is indented with spaces, not tabs"))

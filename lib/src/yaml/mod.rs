@@ -7,6 +7,7 @@ mod node;
 mod parse;
 mod quote;
 mod scalar;
+mod separators;
 mod ser;
 mod source;
 

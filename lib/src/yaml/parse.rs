@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
 
 use super::scalar::{self, Meaning};
+use super::separators::Separators;
 use super::source::Fault;
 use super::{Node, Tag, Value};
 use crate::Limits;
@@ -34,7 +35,7 @@ pub(super) fn documents(text: &str, limits: &Limits) -> Result<Vec<Node>, Fault>
         flow_nesting_limit: limits.depth,
         block_nesting_limit: limits.depth,
     };
-    let mut documents = Vec::new();
+    let (mut documents, mut separators) = (Vec::new(), Separators::of(text));
     let mut open: Vec<Open> = Vec::new();
     let mut anchors: HashMap<usize, (Node, Cost)> = HashMap::new();
     let (mut nodes, mut alias_nodes, mut alias_bytes) = (0_usize, 0_usize, 0_usize);
@@ -47,6 +48,7 @@ pub(super) fn documents(text: &str, limits: &Limits) -> Result<Vec<Node>, Fault>
         };
         let (node, cost, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
+                separators.check_through(start..end, Some(style))?;
                 let tag = tag_of(&value, style, tag.as_deref());
                 let node = Node { value: Value::Scalar(value.as_ref().into(), tag), span: Span::new(start, end) };
                 (node, Cost { nodes: 1, bytes: value.len(), depth: 0 }, anchor_id)
@@ -94,6 +96,7 @@ pub(super) fn documents(text: &str, limits: &Limits) -> Result<Vec<Node>, Fault>
             None => documents.push(node),
         }
     }
+    separators.check_through(text.len()..text.len(), None)?;
     Ok(documents)
 }
 

@@ -80,6 +80,8 @@ sytemd: {}",
 fn faults_in_sugar_are_placed_in_the_source() {
     let yaml = fcos("boot_device:\n  luks:\n    tang:\n      - url: ftp://a\n        thumbprint: t");
     advises(&yaml, "error invalid-url 6:14 $.boot_device.luks.tang.0.url", "`ftp`");
+    let amended = format!("{yaml}\nstorage: {{luks: [{{name: root, discard: true}}]}}");
+    advises(&amended, "error invalid-url 6:14 $.boot_device.luks.tang.0.url", "`ftp`");
     // The root volume comes first in the output, and must not shift the user's entry.
     let yaml = fcos("boot_device: {luks: {tpm2: true}}\nstorage:\n  luks:\n    - name: a");
     advises(&yaml, "error missing 6:7 $.storage.luks.0.device", "error at $.storage.luks, line 6 col 7: `device`");

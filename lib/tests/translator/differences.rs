@@ -41,3 +41,20 @@ systemd: {units: [{name: a.service, contents: "\t# a\n[Unit]\n"}]}"#,
     let value: serde_yaml::Value = serde_yaml::from_str(&text).unwrap();
     assert_eq!(value["spec"]["config"]["systemd"]["units"][0]["contents"], "\t# a\n[Unit]\n");
 }
+
+#[test]
+fn a_unicode_line_separator_passes_only_where_butane_reads_it_alike() {
+    let key = |value: &str| {
+        fcos(&format!("passwd:\n  users:\n    - name: a\n      gecos: {}", value.replace('@', "\u{2028}")))
+    };
+    for (value, json) in [("'a@b'", r"a\u2028b"), ("a # b@\n", "a"), ("|\n        a@\n        b\n", r"a\u2028\nb\n")] {
+        assert!(
+            translated(key(value), &Options::new()).to_string().contains(&format!(r#""gecos":"{json}""#)),
+            "{value}"
+        );
+    }
+    for value in ["a@\n", "'a@ b'", "a # b@      uid: 0\n", "|\n        a@\n", ">\n        a@\n        b\n"] {
+        let found = summary(translate(key(value), &Options::new()));
+        assert!(matches!(&found[..], [only] if only.starts_with("error encoding")), "{value}: {found:?}");
+    }
+}

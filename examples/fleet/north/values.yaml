@@ -1,0 +1,2 @@
+SITE: north
+TIME_SERVER: ntp.example.com

@@ -1,0 +1,2 @@
+SITE: south
+TIME_SERVER: 192.0.2.123
