@@ -81,7 +81,7 @@ impl Definitions {
         let or_text = |kind: &str, spellings: &str| json!({"type": [kind, "string", "null"], "pattern": format!("^({spellings})$|{PLACEHOLDER}")});
         match shape {
             Shape::Text => self.define("Text", json!({"type": ["string", "number", "boolean", "null"]})),
-            Shape::Integer => self.define("Integer", or_text("integer", "0o[0-7]+")),
+            Shape::Integer => self.define("Integer", or_text("integer", "0o[0-7]+|0[0-9]*[89][0-9]*")),
             Shape::Boolean => {
                 self.define("Boolean", or_text("boolean", "[yYnN]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF"))
             }

@@ -11,7 +11,12 @@ from typing import Any
 Message = dict[str, Any]
 
 # Without these, the server fetches catalogues of schemas from the internet.
-SETTINGS = {"validate": True, "completion": True, "schemaStore": {"enable": False}, "kubernetesCRDStore": {"enable": False}}
+SETTINGS = {
+    "validate": True,
+    "completion": True,
+    "schemaStore": {"enable": False},
+    "kubernetesCRDStore": {"enable": False},
+}
 CONFIG = "variant: openshift\nversion: 4.18.0\nstorage:\n  files:\n    - path: /etc/a\n      mode: 0644\n"
 
 
@@ -19,7 +24,9 @@ class Editor:
     def __init__(self, server: subprocess.Popen[bytes]) -> None:
         assert server.stdin and server.stdout
         self.requests, self.replies, self.count = server.stdin, server.stdout, 0
-        self.ask("initialize", {"processId": None, "rootUri": None, "capabilities": {"workspace": {"configuration": True}}})
+        self.ask(
+            "initialize", {"processId": None, "rootUri": None, "capabilities": {"workspace": {"configuration": True}}}
+        )
         self.send({"method": "initialized", "params": {}})
 
     def send(self, message: Message) -> None:
