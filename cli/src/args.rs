@@ -24,6 +24,8 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Translate a Butane config to Ignition JSON or a MachineConfig
     Translate(translate::Args),
+    /// Report what will fail on a node or in a cluster
+    Lint(crate::lint::Args),
     /// Print a JSON Schema of Butane configs, for editors
     Schema(crate::schema::Args),
     /// Turn a Pod or a workload into a config that runs it as a static pod

@@ -6,6 +6,7 @@ mod apiserver_proxy;
 mod args;
 mod deliver;
 mod input;
+mod lint;
 mod output;
 mod output_dir;
 mod reporter;
@@ -22,6 +23,7 @@ use clap::Parser;
 fn main() -> ExitCode {
     let cli = Cli::parse_from(args::without_switch_values(std::env::args_os()));
     let outcome = match cli.command.unwrap_or(Command::Translate(cli.translate)) {
+        Command::Lint(args) => lint::run(&args),
         Command::Schema(args) => schema::run(&args),
         Command::Translate(args) => translate::run(&args),
         Command::ApiserverProxy(args) => apiserver_proxy::run(&args),

@@ -7,11 +7,13 @@ use butane_rs::{Code, Input};
 use crate::args::{DiagnosticArgs, any_path};
 use crate::deliver::OutputArgs;
 use crate::input::{self, SourceArgs};
+use crate::lint::RuleArgs;
 use crate::reporter::{Outcome, Reporter};
 
 const BUTANE_EXTENSIONS: [&str; 3] = ["bu", "butane", "fcc"];
 
 #[derive(clap::Args)]
+#[command(mut_group("RuleArgs", |group| group.requires("lint")))]
 pub(crate) struct Args {
     /// The Butane config, then any fragments to merge over it; with --output-dir, configs and directories of them [default: standard input]
     #[arg(value_name = "FILE", value_parser = any_path())]
@@ -25,11 +27,18 @@ pub(crate) struct Args {
     #[arg(short = 'D', long, hide = true)]
     debug: bool,
 
+    /// Also check what `lint` does, and write nothing if that fails
+    #[arg(long)]
+    lint: bool,
+
     #[command(flatten)]
     source: SourceArgs,
 
     #[command(flatten)]
     output: OutputArgs,
+
+    #[command(flatten)]
+    rules: RuleArgs,
 
     #[command(flatten)]
     diagnostics: DiagnosticArgs,
@@ -39,7 +48,10 @@ pub(crate) fn run(args: &Args) -> Outcome {
     Reporter::run(&args.diagnostics, |reporter| {
         let options = reporter.ok(args.source.apply(args.output.options()))?;
         let (paths, inputs) = args.read(reporter)?;
-        let outputs = reporter.accept(butane_rs::translate_each(&inputs, &options))?;
+        let outputs = reporter.accept(match args.lint {
+            true => args.rules.linter().translate_each(&inputs, &options),
+            false => butane_rs::translate_each(&inputs, &options),
+        })?;
         args.output.deliver(&paths.iter().map(PathBuf::as_path).zip(outputs).collect::<Vec<_>>(), reporter)
     })
 }

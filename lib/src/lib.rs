@@ -29,6 +29,8 @@ pub mod ignition;
 mod input;
 mod kubernetes;
 mod limits;
+#[cfg(feature = "lint")]
+pub mod lint;
 mod load;
 mod lower;
 pub mod machine_config;

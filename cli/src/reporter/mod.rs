@@ -36,6 +36,17 @@ impl<'a> Reporter<'a> {
         outcome
     }
 
+    /// As [`Self::run`], for a command whose diagnostics are its output.
+    pub(crate) fn run_to_stdout(args: &'a DiagnosticArgs, job: impl FnOnce(&mut Self) -> Option<()>) -> Outcome {
+        let mut reporter = Self { args, diagnostics: Vec::new() };
+        let done = job(&mut reporter);
+        let shown = crate::output::write(None, reporter.text(io::stdout().is_terminal()).as_bytes());
+        match shown {
+            Ok(()) => done.map_or(Outcome::Failure, |()| Outcome::Success),
+            Err(error) => Self::run(args, |reporter| reporter.ok(Err(error))),
+        }
+    }
+
     /// The value, or `None` after keeping the error.
     pub(crate) fn ok<T>(&mut self, result: Result<T, Error>) -> Option<T> {
         result.map_err(|error| self.diagnostics.extend_from_slice(error.diagnostics())).ok()

@@ -122,6 +122,54 @@ codes! {
     PodBehavior = "pod-behavior",
     /// The config holds a secret, which anyone who can read the config can decode.
     EmbeddedSecret = "embedded-secret",
+    /// Contents are marked as gzip and do not unzip, or are zipped and would stay so.
+    Compression = "compression",
+    /// Embedded contents do not have their verification hash, so Ignition stops.
+    HashMismatch = "hash-mismatch",
+    /// A JSON, TOML or YAML file that the config writes cannot be parsed.
+    FileSyntax = "file-syntax",
+    /// systemd ignores settings whose section is misspelt or missing.
+    UnitSection = "unit-section",
+    /// The operating system mounts this path read-only.
+    ReadOnlyPath = "read-only-path",
+    /// The path is on a filesystem in memory, so what is written there does not last through a boot.
+    VolatilePath = "volatile-path",
+    /// The operating system ships this path, and Ignition stops at one that exists unless `overwrite` is true.
+    ShippedPath = "shipped-path",
+    /// No config creates this user or group, and the operating system is not known to have it.
+    UnknownOwner = "unknown-owner",
+    /// The group is only in the image's `/usr/lib/group`, which `useradd` does not read.
+    ImageOnlyGroup = "image-only-group",
+    /// Directories that no entry names are made for root, even in a user's home.
+    RootOwnedParent = "root-owned-parent",
+    /// A private key was given in place of a public one.
+    PrivateKey = "private-key",
+    /// An authorized key is not a whole SSH public key, so sshd skips it.
+    InvalidSshKey = "invalid-ssh-key",
+    /// A password hash is plain text or damaged, so no password matches it.
+    PasswordHash = "password-hash",
+    /// A disk to encrypt has no way to be unlocked, or fewer than its threshold.
+    UnlockMethod = "unlock-method",
+    /// A MachineConfig has no role label, so the usual pools do not select it.
+    NoRole = "no-role",
+    /// A MachineConfig, or a pool's merge of them, is larger than `oc apply` or the cluster takes.
+    TooLarge = "too-large",
+    /// The OpenShift release does not have this extension, kernel type or Ignition version.
+    NotInRelease = "not-in-release",
+    /// The field works when a cluster is installed, but a running pool refuses or ignores a change to it.
+    InstallOnly = "install-only",
+    /// The operator of this OpenShift release ignores the field.
+    IgnoredField = "ignored-field",
+    /// The operator parses `registries.conf` without unzipping it, and degrades the node.
+    GzippedRegistries = "gzipped-registries",
+    /// Two different MachineConfigs have one name, and a cluster keeps only one of them.
+    RepeatedName = "repeated-name",
+    /// Two configs of a pool set the same thing differently, and the later name wins in silence.
+    Overridden = "overridden",
+    /// A config overrides another that its number or role suggests would come after it.
+    MergeOrder = "merge-order",
+    /// A pool's merge gives a file the compression or hash of one config and the contents of another.
+    InheritedField = "inherited-field",
 }
 
 impl fmt::Display for Code {

@@ -75,10 +75,27 @@ const MOST_PER_SEVERITY: usize = 1000;
 pub(crate) struct Report {
     diagnostics: Vec<Diagnostic>,
     counts: [usize; 3],
+    /// The last diagnostic that was dropped.
     overflow: Option<Diagnostic>,
+    keeps_all: bool,
+}
+
+impl IntoIterator for Report {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.diagnostics.into_iter()
+    }
 }
 
 impl Report {
+    /// A report that is filtered later, so that what is filtered out cannot crowd out the rest.
+    #[cfg(feature = "lint")]
+    pub(crate) fn unbounded() -> Self {
+        Self { keeps_all: true, ..Self::default() }
+    }
+
     pub(crate) fn error(&mut self, code: Code, at: impl Into<Path>, message: impl Into<String>) -> &mut Diagnostic {
         self.add(Severity::Error, code, at, message)
     }
@@ -98,9 +115,8 @@ impl Report {
     }
 
     pub(crate) fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
-        let count = &mut self.counts[diagnostic.severity as usize];
-        *count += 1;
-        if *count > MOST_PER_SEVERITY {
+        self.counts[diagnostic.severity as usize] += 1;
+        if self.is_full(diagnostic.severity) {
             return self.overflow.insert(diagnostic);
         }
         self.diagnostics.push_mut(diagnostic)
@@ -108,7 +124,7 @@ impl Report {
 
     /// Whether further diagnostics of this severity would be dropped, so that costly advice can be skipped.
     pub(crate) fn is_full(&self, severity: Severity) -> bool {
-        self.counts[severity as usize] > MOST_PER_SEVERITY
+        !self.keeps_all && self.counts[severity as usize] > MOST_PER_SEVERITY
     }
 
     /// Takes over the diagnostics of `other`, after `place` has moved each to where the user will look.
@@ -117,9 +133,7 @@ impl Report {
             place(&mut diagnostic);
             self.push(diagnostic);
         }
-        for (count, theirs) in self.counts.iter_mut().zip(other.counts) {
-            *count += theirs.saturating_sub(MOST_PER_SEVERITY);
-        }
+        self.overflow = self.overflow.take().or(other.overflow);
     }
 
     pub(crate) fn retain(&mut self, keep: impl FnMut(&Diagnostic) -> bool) {
@@ -145,7 +159,7 @@ impl Report {
             (file, diagnostic.position.as_ref().map_or((usize::MAX, 0), |position| (position.line, position.column)))
         });
         self.diagnostics.dedup();
-        if self.counts.iter().any(|count| *count > MOST_PER_SEVERITY) {
+        if self.overflow.is_some() {
             let message = format!("only the first {MOST_PER_SEVERITY} of each severity are listed");
             self.diagnostics.push(Diagnostic::new(Severity::Note, Code::Limit, message));
         }

@@ -73,6 +73,17 @@ impl Loaded {
         if let Origin::Butane(written) = &self.origin { Some(written) } else { None }
     }
 
+    /// The documents that it was read from, each with the place of this config in it.
+    #[cfg(feature = "lint")]
+    pub(crate) fn documents(&self) -> Vec<(&Source, &Node, Path)> {
+        match &self.origin {
+            Origin::Butane(written) => {
+                written.places.documents().map(|(source, document)| (source, document, Path::default())).collect()
+            }
+            Origin::Document { source, document, root, .. } => vec![(source, document, root.clone())],
+        }
+    }
+
     /// Gives `diagnostic` the file, path and position that the user would look at.
     pub(crate) fn place(&self, from: Root, diagnostic: &mut Diagnostic) {
         let path = &diagnostic.path;

@@ -112,6 +112,12 @@ impl Release {
         self.pick(KERNEL_TYPES)
     }
 
+    /// The minor version of its Kubernetes.
+    #[cfg(feature = "lint")]
+    pub(crate) fn kubernetes_minor(self) -> u16 {
+        self.0.1 + 13
+    }
+
     pub(crate) fn has(self, behaviour: Behaviour) -> bool {
         behaviour.releases().contains(&self)
     }

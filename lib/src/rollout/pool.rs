@@ -9,7 +9,7 @@ use crate::load::Loaded;
 use crate::model::{Model, Trace};
 use crate::{MachineConfig, ignition, machine_config};
 
-const GENERATED: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
+pub(crate) const GENERATED: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
 
 /// The configs of one pool.
 pub(crate) struct Pool<'a> {

@@ -38,6 +38,11 @@ impl Places {
         self.0.push(Layer { source: Arc::clone(source), document, trace, misread });
     }
 
+    #[cfg(feature = "lint")]
+    pub(crate) fn documents(&self) -> impl Iterator<Item = (&Source, &Node)> {
+        self.0.iter().map(|layer| (&*layer.source, &layer.document))
+    }
+
     /// The latest layer that has the most of `path`, with the place there.
     fn find(&self, path: &Path) -> Option<(&Layer, Path, Span)> {
         let (mut best, mut path) = (None, Some(path.clone()));

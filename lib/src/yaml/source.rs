@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Path, Position, Report, Span};
 
 /// A parsed input.
 pub(crate) struct Source {
-    name: Option<String>,
+    pub(crate) name: Option<String>,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
     /// The documents that are not empty.
@@ -43,13 +43,18 @@ impl Source {
             // JSON has tabs only between tokens, where YAML does not always allow them.
             Ok(_) => parse::documents(&text.replace('\t', " "), limits),
             Err(error) => {
-                let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-                let described = error.to_string();
-                let cause = described.rsplit_once(" at line ").map_or(described.as_str(), |(cause, _)| cause);
-                let offset = before + error.column().saturating_sub(1);
-                Err(Fault { code: Code::Syntax, offset, message: format!("this is not JSON: {cause}"), help: None })
+                let (offset, message) = Self::json_fault(text, &error);
+                Err(Fault { code: Code::Syntax, offset, message, help: None })
             }
         })
+    }
+
+    /// The byte offset in `text` of `error`, and its message.
+    pub(crate) fn json_fault(text: &str, error: &serde_json::Error) -> (usize, String) {
+        let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let described = error.to_string();
+        let cause = described.rsplit_once(" at line ").map_or(described.as_str(), |(cause, _)| cause);
+        (before + error.column().saturating_sub(1), format!("this is not JSON: {cause}"))
     }
 
     /// Reads as JSON what starts like JSON, and anything else as YAML.
@@ -108,7 +113,7 @@ impl Source {
         found().unwrap_or(scalar.span)
     }
 
-    fn position(&self, offset: usize, end: usize) -> Position {
+    pub(crate) fn position(&self, offset: usize, end: usize) -> Position {
         const CONTEXT: usize = 200;
         let text = &self.text;
         let starts = self.line_starts.get_or_init(|| {

@@ -1,7 +1,7 @@
 //! Checks on a config as written, before its sugar is lowered.
 
 mod boot;
-mod mode;
+pub(crate) mod mode;
 
 use super::{Config, Dropin, Filesystem, Quadlet, ROLE_LABEL, Resource, read};
 use crate::Spec;

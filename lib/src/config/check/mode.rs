@@ -3,7 +3,7 @@
 use crate::Mode;
 use crate::diagnostic::{At, Code, Report};
 
-pub(super) fn check(mode: Option<Mode>, is_directory: bool, at: At<'_>, report: &mut Report) {
+pub(crate) fn check(mode: Option<Mode>, is_directory: bool, at: At<'_>, report: &mut Report) {
     let Some(mode) = mode.filter(|mode| mode.bits() <= 7777 && !is_usual(mode.bits(), is_directory)) else { return };
     let digits = mode.bits().to_string();
     if u32::from_str_radix(&digits, 8).is_ok_and(|meant| is_usual(meant, is_directory)) {

@@ -1,0 +1,62 @@
+//! `butane-rs lint`, and the flags that `translate --lint` shares with it.
+
+use std::path::PathBuf;
+
+use butane_rs::lint::Linter;
+use butane_rs::rollout::Release;
+use butane_rs::{Code, Options};
+
+use crate::args::DiagnosticArgs;
+use crate::input::SourceArgs;
+use crate::reporter::{Outcome, Reporter};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Butane configs, MachineConfigs, Ignition configs, or directories of them [default: standard input]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    rules: RuleArgs,
+
+    /// Check what `translate --no-compress` would write
+    #[arg(long)]
+    no_compress: bool,
+
+    #[command(flatten)]
+    source: SourceArgs,
+
+    #[command(flatten)]
+    diagnostics: DiagnosticArgs,
+}
+
+/// Which rules apply.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Lint")]
+pub(crate) struct RuleArgs {
+    /// Check for this OpenShift release, such as 4.18 [default: the spec's, or else the newest]
+    #[arg(long)]
+    release: Option<Release>,
+
+    /// Leave out the diagnostics with this code; repeat it, or separate codes with commas
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<Code>,
+}
+
+impl RuleArgs {
+    pub(crate) fn linter(&self) -> Linter {
+        let linter = self.release.into_iter().fold(Linter::new(), Linter::release);
+        self.allow.iter().copied().fold(linter, Linter::allow)
+    }
+}
+
+pub(crate) fn run(args: &Args) -> Outcome {
+    Reporter::run_to_stdout(&args.diagnostics, |reporter| {
+        let options = reporter.ok(args.source.apply(Options::new().compress(!args.no_compress)))?;
+        let inputs = args.source.read_configs(&args.paths, reporter)?;
+        if inputs.is_empty() {
+            return reporter.fail(Code::Io, None, "there is no config file to check".to_owned());
+        }
+        reporter.accept(args.rules.linter().check(&inputs, &options))
+    })
+}

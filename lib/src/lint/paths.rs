@@ -1,0 +1,161 @@
+//! Paths that cannot be written, do not last, or are taken.
+
+use std::collections::HashSet;
+
+use super::Subject;
+use super::os::{Os, SHIPPED_BY_ALL, is_within, through_links};
+use crate::diagnostic::{At, Code, Path, Report, Severity, quoted};
+use crate::ignition::{Config, Owner};
+use crate::rollout::facts::{Behaviour, FORCE_FILE};
+
+const IN_USR: [&str; 5] = ["/usr", "/bin", "/sbin", "/lib", "/lib64"];
+const VOLATILE: [&str; 6] = ["/run", "/var/run", "/tmp", "/dev", "/proc", "/sys"];
+const WRITABLE_ON_OSTREE: [&str; 10] =
+    ["/etc", "/var", "/home", "/opt", "/root", "/srv", "/mnt", "/media", "/boot", "/sysroot"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Directory,
+    File,
+    Link,
+}
+
+/// A file, directory or link.
+pub(super) struct Entry<'a> {
+    pub(super) kind: Kind,
+    pub(super) index: usize,
+    pub(super) path: &'a str,
+    pub(super) user: &'a Owner,
+    pub(super) group: &'a Owner,
+    overwrite: Option<bool>,
+}
+
+impl Entry<'_> {
+    pub(super) fn at(&self, key: &'static str) -> Path {
+        let list = match self.kind {
+            Kind::Directory => "storage.directories",
+            Kind::File => "storage.files",
+            Kind::Link => "storage.links",
+        };
+        Path::of(list).index(self.index).key(key)
+    }
+}
+
+pub(super) fn entries(config: &Config) -> impl Iterator<Item = Entry<'_>> {
+    macro_rules! of {
+        ($list:ident, $kind:ident) => {
+            config.storage.$list.iter().enumerate().map(|(index, item)| Entry {
+                kind: Kind::$kind,
+                index,
+                path: &item.path,
+                user: &item.user,
+                group: &item.group,
+                overwrite: item.overwrite,
+            })
+        };
+    }
+    of!(directories, Directory).chain(of!(files, File)).chain(of!(links, Link))
+}
+
+/// A set of paths that finds the one that another path lies under.
+pub(super) struct Parents<'a> {
+    paths: HashSet<&'a str>,
+    /// Spares hashing every prefix of a deep path.
+    lengths: HashSet<usize>,
+}
+
+impl<'a> Parents<'a> {
+    pub(super) fn new(paths: impl Iterator<Item = &'a str>) -> Self {
+        let paths: HashSet<&str> = paths.filter(|path| !path.is_empty()).collect();
+        Self { lengths: paths.iter().map(|path| path.len()).collect(), paths }
+    }
+
+    pub(super) fn of(&self, path: &str) -> Option<&'a str> {
+        let ends = path.match_indices('/').map(|(end, _)| end).filter(|end| self.lengths.contains(end));
+        ends.into_iter().find_map(|end| self.paths.get(&path[..end]).copied())
+    }
+}
+
+pub(super) fn check(subject: &Subject<'_>, report: &mut Report) {
+    let storage = &subject.config.storage;
+    let mounts = Parents::new(storage.filesystems.iter().filter_map(|filesystem| filesystem.path.as_deref()));
+    for entry in entries(subject.config).filter(|entry| entry.path.starts_with('/')) {
+        if mounts.of(&format!("{}/", entry.path)).is_none() {
+            writable(subject, &entry, report);
+        }
+        shipped(subject, &entry, report);
+    }
+    conflicts(subject, report);
+    // Butane checks its own modes.
+    if subject.loaded.written().is_none() {
+        let at = At::Root.key("storage");
+        for (at, file) in at.key("files").each(&storage.files) {
+            // The operator's refusal of a larger one says the same.
+            let mode = file.mode.filter(|mode| subject.release.is_none() || mode.bits() <= 0o777);
+            crate::config::check::mode::check(mode, false, at, report);
+        }
+        for (at, directory) in at.key("directories").each(&storage.directories) {
+            crate::config::check::mode::check(directory.mode, true, at, report);
+        }
+    }
+}
+
+fn writable(subject: &Subject<'_>, entry: &Entry<'_>, report: &mut Report) {
+    let (os, path): (&Os, _) = (subject.os, entry.path);
+    let within = |directories: &[&'static str]| directories.iter().copied().find(|top| is_within(path, top));
+    if let Some(top) = within(&VOLATILE) {
+        if subject.release.is_none() || path != FORCE_FILE {
+            let message =
+                format!("{} will be gone once the node has booted, since {top} is kept in memory", quoted(path));
+            let diagnostic = report.warning(Code::VolatilePath, entry.at("path"), message);
+            diagnostic.help("use a path under /etc or /var, or have tmpfiles.d, sysctl.d or a udev rule write it");
+        }
+    } else if within(os.writable_in_usr).is_none()
+        && (within(&IN_USR).is_some() || os.is_ostree && within(&WRITABLE_ON_OSTREE).is_none())
+    {
+        let severity = if os.name.is_some() { Severity::Error } else { Severity::Warning };
+        let message = format!("{} is read-only on {}", quoted(path), os.label());
+        let programs = if os.is_ostree { "/usr/local/bin" } else { "/opt/bin" };
+        let diagnostic = report.add(severity, Code::ReadOnlyPath, entry.at("path"), message);
+        diagnostic.help(format!("put settings and units under /etc, data under /var, and programs in {programs}"));
+    }
+}
+
+fn shipped(subject: &Subject<'_>, entry: &Entry<'_>, report: &mut Report) {
+    let by_default = subject.release.is_some_and(|release| release.has(Behaviour::OverwriteByDefault));
+    // A file with no contents takes the one that is there.
+    let replaces = entry.kind != Kind::File || subject.config.storage.files[entry.index].contents.source.is_some();
+    let is_shipped = |name| SHIPPED_BY_ALL.contains(name) || subject.os.shipped.contains(name);
+    if replaces && !entry.overwrite.unwrap_or(by_default) && entry.path.strip_prefix("/etc/").is_some_and(is_shipped) {
+        let message = format!("{} ships {}, so a node's first boot fails", subject.os.label(), quoted(entry.path));
+        report.warning(Code::ShippedPath, entry.at("path"), message).help("set `overwrite: true`");
+    }
+}
+
+fn conflicts(subject: &Subject<'_>, report: &mut Report) {
+    let resolve = |path: &str| if subject.os.is_ostree { through_links(path) } else { path.to_owned() };
+    let resolved: Vec<_> = entries(subject.config).map(|entry| (resolve(entry.path), entry)).collect();
+    let files = resolved.iter().filter(|(_, entry)| entry.kind == Kind::File);
+    let files = Parents::new(files.map(|(path, _)| path.as_str()));
+    let written: HashSet<&str> = resolved.iter().map(|(_, entry)| entry.path).collect();
+    let mut blamed = HashSet::new();
+    let mut under_file = |path: &str, at: Path, report: &mut Report| {
+        if let Some(file) = files.of(path).filter(|file| blamed.insert(*file)) {
+            let message = format!("{} lies under {}, which this config makes a file", quoted(path), quoted(file));
+            report.error(Code::PathConflict, at, message);
+        }
+    };
+    for (path, entry) in &resolved {
+        under_file(path, entry.at("path"), report);
+        // The operator writes one over the other, but Ignition refuses both on a new node.
+        if path != entry.path && written.contains(path.as_str()) {
+            let message = format!("{} leads to {}, which has an entry of its own", quoted(entry.path), quoted(path));
+            report.error(Code::PathConflict, entry.at("path"), message);
+        }
+    }
+    for (at, unit) in At::Root.key("systemd").key("units").each(&subject.config.systemd.units) {
+        for (at, dropin) in at.key("dropins").each(&unit.dropins).filter(|(_, dropin)| dropin.contents.is_some()) {
+            under_file(&format!("/etc/systemd/system/{}.d/{}", unit.name, dropin.name), at.key("name").into(), report);
+        }
+    }
+}
