@@ -1,5 +1,6 @@
 //! The built binary, run as a user would run it. One module for each command.
 
+mod apiserver_proxy;
 mod fleet;
 mod support;
 mod translate;

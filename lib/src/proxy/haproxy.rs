@@ -75,7 +75,7 @@ fn backend(settings: &Settings) -> Vec<String> {
         "balance roundrobin".to_owned(),
         format!("retries {}", settings.upstreams.len().saturating_sub(1)),
         "option redispatch 1".to_owned(),
-        "default-server tcp-ut 20s inter 5s fall 3 rise 2".to_owned(),
+        "default-server inter 5s fall 3 rise 2".to_owned(),
     ];
     if settings.health_check == HealthCheck::Https {
         lines.push(format!("option httpchk GET '{}'", settings.health_path.as_deref().unwrap_or("/readyz")));
@@ -91,13 +91,15 @@ fn backend(settings: &Settings) -> Vec<String> {
 
 fn target(settings: &Settings, upstream: &Endpoint) -> String {
     let family = if settings.listen.is_ipv4() { "ipv4" } else { "ipv6" };
-    match upstream.host {
-        Host::Ip(_) => upstream.to_string(),
+    let lookup = match upstream.host {
+        Host::Ip(_) => String::new(),
         // With `none`, a name that does not resolve at start is no reason to exit.
         Host::Name(_) => {
-            format!("{upstream} resolvers node init-addr libc,none resolve-prefer {family} resolve-opts allow-dup-ip")
+            format!(" resolvers node init-addr libc,none resolve-prefer {family} resolve-opts allow-dup-ip")
         }
-    }
+    };
+    // HAProxy 2.6 accepts `tcp-ut` in `default-server`, but it has no effect there.
+    format!("{upstream} tcp-ut 20s{lookup}")
 }
 
 fn check(settings: &Settings, upstream: &Endpoint) -> String {

@@ -36,7 +36,9 @@ impl Settings {
         }
         check_own_addresses(given, report);
         check_combination(given, report);
-        let no_proxy = given.no_proxy.iter().flat_map(|list| list.split(',')).map(str::trim);
+        // A list with `@` is refused whole, since a comma may cut a password from the mark that would hide it.
+        let no_proxy = (given.no_proxy.iter())
+            .flat_map(|list| list.splitn(if list.contains('@') { 1 } else { usize::MAX }, ',').map(str::trim));
         Self {
             image: given.image.clone(),
             engine: given.engine,
