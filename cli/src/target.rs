@@ -44,9 +44,13 @@ fn release(text: &str) -> Result<Spec, String> {
 
 /// The version is never implied: a newer default would change the bytes of an unchanged command.
 fn variant(text: &str) -> Result<Spec, String> {
-    let (variant, version) = text.split_once(':').unwrap_or((text, ""));
-    Spec::parse(variant, version).map_err(|error| match version {
-        "" => format!("{error}, after a colon"),
-        _ => error.to_string(),
-    })
+    if let Some((variant, version)) = text.split_once(':') {
+        return Spec::parse(variant, version).map_err(|error| error.to_string());
+    }
+    let variant = text.parse::<Variant>().map_err(|error| error.to_string())?;
+    let newest = Spec::all().rfind(|spec| spec.variant() == variant && !spec.version().is_experimental());
+    Err(format!(
+        "add a version{}",
+        newest.map(|spec| format!(", as in {variant}:{}", spec.version())).unwrap_or_default()
+    ))
 }

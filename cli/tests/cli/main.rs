@@ -2,5 +2,6 @@
 
 mod apiserver_proxy;
 mod fleet;
+mod static_pod;
 mod support;
 mod translate;

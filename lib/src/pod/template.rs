@@ -4,9 +4,18 @@ use super::field::Field;
 use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity};
 use crate::yaml::{Node, Value};
 
+const MESSAGE: &str = "this is an unrendered template";
+const HELP: &str = "render it first, with `helm template` or the tool that it was written for";
+
+/// Leads with the cause, where the parser stumbled over an action.
+pub(super) fn reword(diagnostic: &mut Diagnostic) {
+    if diagnostic.code == Code::Template {
+        MESSAGE.clone_into(&mut diagnostic.help(HELP).message);
+    }
+}
+
 fn add(severity: Severity, at: impl Into<Path>, report: &mut Report) -> &mut Diagnostic {
-    let diagnostic = report.add(severity, Code::Template, at, "this is a template, not a manifest");
-    diagnostic.help("render it first, with `helm template` or the tool that it was written for")
+    report.add(severity, Code::Template, at, MESSAGE).help(HELP)
 }
 
 pub(super) fn report(severity: Severity, field: &Field<'_>, report: &mut Report) {

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Checker, portable_env_name};
+use super::values::port_name;
+use super::{Checker, Standard, portable_env_name};
 use crate::diagnostic::{Code, Severity, nearest, quoted};
 use crate::pod::field::Field;
 
@@ -29,7 +30,7 @@ impl Checker<'_> {
         for variable in container.select("env.*") {
             let (name, source) = (variable.get("name"), variable.get("valueFrom"));
             if name.text().is_some_and(|name| !portable_env_name(name) && !name.contains('=')) {
-                let is_refused = matches!(self.standard, super::Standard::Kubelet(Some(..32)));
+                let is_refused = matches!(self.standard, Standard::Kubelet(Some(..32)));
                 let severity = if is_refused { Severity::Error } else { Severity::Warning };
                 let diagnostic = self.report.add(severity, Code::InvalidName, &name, "this name needs Kubernetes 1.32");
                 diagnostic.help("use letters, digits, `_`, `-` and `.`, with no digit first");
@@ -72,7 +73,7 @@ impl Checker<'_> {
                 self.conflict(&grace, "a readiness probe ends no container, so it has no grace period");
             }
             for port in probe.select("httpGet|tcpSocket.port") {
-                if let Some(name) = port.text().filter(|name| !ports.contains(name) && name.parse::<u16>().is_err()) {
+                if let Some(name) = port.text().filter(|name| !ports.contains(name) && port_name(name).is_ok()) {
                     let message = format!("the container has no port {}, so the probe cannot run", quoted(name));
                     self.report.warning(Code::UnknownReference, &port, message);
                 }

@@ -167,7 +167,7 @@ fn unless(is_valid: bool, rule: &'static str) -> Verdict {
     is_valid.then_some(()).ok_or(rule)
 }
 
-fn port_name(text: &str) -> Verdict {
+pub(super) fn port_name(text: &str) -> Verdict {
     if text.parse::<u16>().is_ok() {
         return Err("a name needs a letter, and a number goes without quotes");
     }

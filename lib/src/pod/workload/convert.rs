@@ -214,8 +214,9 @@ impl<'a> Converter<'a> {
             }
             None => {
                 let flag = if needs_flag { " with `--embed-secrets`" } else { "" };
-                let place = self.workload.namespace.map(|name| format!(" under namespace {}", quoted(name)));
-                let what = format!("{title}, which is not in the input{}", place.unwrap_or_default());
+                let place =
+                    if self.store.is_elsewhere(kind, name) { "in another namespace" } else { "not in the input" };
+                let what = format!("{title}, which is {place}");
                 self.refuse(&field, &what, format!("add it to the input{flag}{alternative}"));
             }
         }

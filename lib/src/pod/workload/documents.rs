@@ -16,6 +16,7 @@ pub(super) fn parse(inputs: &[Input], limits: &Limits, report: &mut Report) -> O
         let mut found = Report::default();
         let source = Source::yaml_or_json(input.name.as_deref(), &input.bytes, limits, &mut found);
         report.absorb(found, |diagnostic| {
+            template::reword(diagnostic);
             // Nothing tells where in a broken text its Secrets are.
             let text = String::from_utf8_lossy(&input.bytes);
             if diagnostic.code != Code::Template && text.split(|c: char| !c.is_alphabetic()).any(|w| w == "Secret") {
@@ -55,7 +56,7 @@ impl Object<'_> {
 pub(super) struct Documents<'a> {
     pub(super) objects: Vec<Object<'a>>,
     sources: &'a [Source],
-    /// For each input, where the values of its Secrets are.
+    /// For each input, where its Secrets are.
     secrets: Vec<Vec<Span>>,
 }
 
@@ -74,8 +75,7 @@ impl<'a> Documents<'a> {
                         ["kind", "metadata.name", "metadata.namespace"].map(|keys| field.get(keys).text());
                     let (index, kind, name) = (all.objects.len(), kind.unwrap_or_default(), name.unwrap_or_default());
                     if kind == "Secret" {
-                        let values = field.select("data|stringData");
-                        all.secrets[input].extend(values.iter().filter_map(|values| Some(values.node?.span)));
+                        all.secrets[input].push(node.span);
                     }
                     all.objects.push(Object { index, kind, name, namespace, field, whole_text, input, document });
                 }
@@ -93,7 +93,7 @@ impl<'a> Documents<'a> {
         templates.is_empty().then_some(all)
     }
 
-    /// Moves what was `found` in `object` to `report`, with positions, and with no excerpt that shows a Secret's value.
+    /// Moves what was `found` in `object` to `report`, with positions, and with no excerpt that shows a Secret.
     pub(super) fn place(&self, object: &Object<'_>, found: Report, report: &mut Report) {
         report.absorb(found, |diagnostic| {
             let at = diagnostic.span.get_or_insert_with(|| object.document.locate(&diagnostic.path).0).start as usize;

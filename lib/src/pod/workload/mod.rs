@@ -7,7 +7,7 @@ mod files;
 mod store;
 mod volumes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::StaticPod;
 use crate::diagnostic::{Report, Severity};
@@ -20,7 +20,7 @@ use documents::Documents;
 pub struct Conversion {
     workload: Option<String>,
     namespace: Option<String>,
-    volumes: BTreeMap<String, String>,
+    volumes: BTreeMap<String, BTreeSet<String>>,
     embed_secrets: bool,
     drop_service_account: bool,
     drop_pull_secrets: bool,
@@ -45,7 +45,7 @@ impl Conversion {
 
     /// Points the volume `name` at a directory that is already on the node.
     pub fn volume(mut self, name: impl Into<String>, host_path: impl Into<String>) -> Self {
-        self.volumes.insert(name.into(), host_path.into());
+        self.volumes.entry(name.into()).or_default().insert(host_path.into());
         self
     }
 

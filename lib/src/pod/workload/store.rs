@@ -7,7 +7,7 @@ use base64::Engine;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 
 use super::documents::{Documents, Object};
-use crate::diagnostic::{Code, Report};
+use crate::diagnostic::{Code, Report, quoted};
 use crate::pod::check::{Checker, Standard, key_name};
 use crate::pod::field::Field;
 
@@ -49,8 +49,9 @@ impl<'a> Store<'a> {
     pub(super) fn new(documents: &'a Documents<'a>, namespace: Option<&str>) -> Self {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         for object in &documents.objects {
+            let in_reach = by_name.entry((object.kind, object.name)).or_default();
             if object.namespace.zip(namespace).is_none_or(|(own, wanted)| own == wanted) {
-                by_name.entry((object.kind, object.name)).or_default().push(object);
+                in_reach.push(object);
             }
         }
         Self { documents, by_name, read: BTreeMap::new(), report: Report::default() }
@@ -69,6 +70,11 @@ impl<'a> Store<'a> {
             Rc::new(data)
         });
         Some(Rc::clone(data))
+    }
+
+    /// After [`Self::get`] found nothing: whether another namespace has it.
+    pub(super) fn is_elsewhere(&self, kind: Kind, name: &'a str) -> bool {
+        self.by_name.contains_key(&(kind.name(), name))
     }
 
     /// Hands over the faults, and gives the objects that were read.
@@ -123,11 +129,7 @@ fn decode(value: &Field<'_>, is_base64: bool, report: &mut Report) -> Vec<u8> {
         return text.into_bytes();
     }
     crate::go::BASE64.decode(text.replace(['\r', '\n'], "")).unwrap_or_else(|_| {
-        report.error(
-            Code::InvalidValue,
-            value,
-            format!("the value of {} is not base64", crate::diagnostic::quoted(value.key())),
-        );
+        report.error(Code::InvalidValue, value, format!("the value of {} is not base64", quoted(value.key())));
         Vec::new()
     })
 }

@@ -59,7 +59,7 @@ impl<'a> Converter<'a> {
     }
 
     fn check_choices(&self, volumes: &BTreeMap<&str, Field<'_>>, report: &mut Report) {
-        for (name, path) in &self.choices.volumes {
+        for (name, paths) in &self.choices.volumes {
             let mut refuse =
                 |code, message, help: &str| _ = report.push(Diagnostic::new(Severity::Error, code, message)).help(help);
             if !volumes.contains_key(name.as_str()) {
@@ -74,7 +74,10 @@ impl<'a> Converter<'a> {
                     &help,
                 );
             }
-            if let Err(rule) = absolute_path(path) {
+            if paths.len() > 1 {
+                refuse(Code::Conflict, format!("`--volume` gives {} two paths", quoted(name)), "keep one");
+            }
+            for (path, rule) in paths.iter().filter_map(|path| Some((path, absolute_path(path).err()?))) {
                 refuse(
                     Code::InvalidPath,
                     format!("`--volume` cannot point {} at {}", quoted(name), quoted(path)),
@@ -85,7 +88,7 @@ impl<'a> Converter<'a> {
     }
 
     fn volume(&mut self, name: &str, volume: &Field<'a>, mounts: &[Mount<'a>]) -> Option<Change> {
-        if let Some(path) = self.choices.volumes.get(name) {
+        if let Some(path) = self.choices.volumes.get(name).and_then(BTreeSet::first) {
             return Some(self.point_at(path, volume, mounts));
         }
         let flag = format!("point the volume at the node with {}", quoted(&format!("--volume {name}=/host/path")));
