@@ -3,6 +3,7 @@
 mod causes;
 mod de;
 mod emit;
+mod leniency;
 mod node;
 mod parse;
 mod quote;

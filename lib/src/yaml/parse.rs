@@ -1,5 +1,6 @@
 //! Parser events to trees, within limits. The only user of the YAML parser.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
@@ -7,7 +8,7 @@ use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
 use super::scalar::{self, Meaning};
 use super::separators::Separators;
 use super::source::Fault;
-use super::{Node, Tag, Value};
+use super::{Node, Tag, Value, leniency};
 use crate::Limits;
 use crate::diagnostic::{Code, Span};
 
@@ -27,7 +28,36 @@ struct Open {
     start: usize,
 }
 
-pub(super) fn documents(text: &str, limits: &Limits) -> Result<Vec<Node>, Fault> {
+/// Each respelling means parsing again. This bounds the bytes that go through the parser for it.
+const RESPELLING_BYTES: usize = 64 << 20;
+
+enum Stop {
+    Scan(ScanError),
+    Fault(Fault),
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+pub(super) fn documents(written: &str, limits: &Limits) -> Result<Vec<Node>, Fault> {
+    let (mut text, mut reread) = (Cow::Borrowed(written), 0);
+    loop {
+        let error = match trees(&text, written, limits) {
+            Ok(documents) => return Ok(documents),
+            Err(Stop::Fault(fault)) => return Err(fault),
+            Err(Stop::Scan(error)) => error,
+        };
+        reread += text.len();
+        let respelt = leniency::respell(&text, error.kind(), offset(error.marker()));
+        text = respelt.filter(|_| reread <= RESPELLING_BYTES).ok_or_else(|| syntax_fault(&error, limits))?.into();
+    }
+}
+
+/// `text` is what was `written`, perhaps respelt.
+fn trees(text: &str, written: &str, limits: &Limits) -> Result<Vec<Node>, Stop> {
     let options = granit_parser::options! {
         block_scalar_eof_without_line_feed: true,
         block_scalar_indent_at_least_one: true,
@@ -35,13 +65,13 @@ pub(super) fn documents(text: &str, limits: &Limits) -> Result<Vec<Node>, Fault>
         flow_nesting_limit: limits.depth,
         block_nesting_limit: limits.depth,
     };
-    let (mut documents, mut separators) = (Vec::new(), Separators::of(text));
+    let (mut documents, mut separators) = (Vec::new(), Separators::of(written));
     let mut open: Vec<Open> = Vec::new();
     let mut anchors: HashMap<usize, (Node, Cost)> = HashMap::new();
     let (mut nodes, mut alias_nodes, mut alias_bytes) = (0_usize, 0_usize, 0_usize);
 
     for event in Parser::new_from_str_with_options(text, options) {
-        let (event, span) = event.map_err(|error| syntax_fault(&error, limits))?;
+        let (event, span) = event.map_err(Stop::Scan)?;
         let (start, end) = (offset(&span.start), offset(&span.end));
         let within = |count: usize, limit: usize, what: &str, name: &str| {
             if count > limit { Err(limit_fault(start, what, limit, name)) } else { Ok(()) }
@@ -49,8 +79,9 @@ pub(super) fn documents(text: &str, limits: &Limits) -> Result<Vec<Node>, Fault>
         let (node, cost, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 separators.check_through(start..end, Some(style))?;
-                let tag = tag_of(&value, style, tag.as_deref());
-                let node = Node { value: Value::Scalar(value.as_ref().into(), tag), span: Span::new(start, end) };
+                let value = if written.get(start..end) == Some("-") && value == "_" { "-" } else { &value };
+                let tag = tag_of(value, style, tag.as_deref());
+                let node = Node { value: Value::Scalar(value.into(), tag), span: Span::new(start, end) };
                 (node, Cost { nodes: 1, bytes: value.len(), depth: 0 }, anchor_id)
             }
             Event::SequenceStart { anchor_id: anchor, .. } | Event::MappingStart { anchor_id: anchor, .. } => {
@@ -69,7 +100,7 @@ pub(super) fn documents(text: &str, limits: &Limits) -> Result<Vec<Node>, Fault>
             Event::Alias { anchor_id, .. } => {
                 let Some((node, cost)) = anchors.get(&anchor_id) else {
                     let message = "this alias is inside the value that it names".to_owned();
-                    return Err(Fault { code: Code::Syntax, offset: start, message, help: None });
+                    return Err(Fault { code: Code::Syntax, offset: start, message, help: None }.into());
                 };
                 alias_nodes = alias_nodes.saturating_add(cost.nodes);
                 alias_bytes = alias_bytes.saturating_add(cost.bytes);

@@ -58,3 +58,12 @@ fn a_unicode_line_separator_passes_only_where_butane_reads_it_alike() {
         assert!(matches!(&found[..], [only] if only.starts_with("error encoding")), "{value}: {found:?}");
     }
 }
+
+#[test]
+fn spellings_that_only_gos_parser_takes_are_no_difference() {
+    let yaml = fcos(
+        "passwd:\n  users:\n    - name: \"it\\'s \\\\'\\'\"#a\n      gecos: |#b\n        c\n      groups: [-,#d\n        _]#e",
+    );
+    let users = r#"[{"gecos":"c\n","groups":["-","_"],"name":"it's \\''"}]"#;
+    assert!(translated(yaml, &Options::new()).to_string().contains(users));
+}
