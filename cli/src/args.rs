@@ -26,6 +26,12 @@ pub(crate) enum Command {
     Translate(translate::Args),
     /// Report what will fail on a node or in a cluster
     Lint(crate::lint::Args),
+    /// Merge the configs of one pool, as OpenShift does
+    Render(crate::render::Args),
+    /// Show what a change does to each pool, and whether it reboots the nodes
+    Diff(crate::diff::Args),
+    /// Turn MachineConfigs or an Ignition config into Butane
+    Decompile(crate::decompile::Args),
     /// Print a JSON Schema of Butane configs, for editors
     Schema(crate::schema::Args),
     /// Turn a Pod or a workload into a config that runs it as a static pod
@@ -91,6 +97,16 @@ pub(crate) enum Color {
     Always,
     #[value(alias = "no")]
     Never,
+}
+
+impl Color {
+    pub(crate) fn applies(self, is_terminal: bool) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Never => false,
+            Self::Auto => is_terminal && std::env::var_os("NO_COLOR").is_none(),
+        }
+    }
 }
 
 /// Scripts pass `-d "$DIR"` with nothing in it, which Butane takes as no flag at all.

@@ -14,7 +14,7 @@ use crate::reporter::{Reporter, io_error};
 const CONFIG_EXTENSIONS: [&str; 7] = ["bu", "butane", "fcc", "yaml", "yml", "json", "ign"];
 
 /// How Butane inputs are read.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct SourceArgs {
     /// Embed `local` files and trees from this directory
@@ -35,8 +35,17 @@ pub(crate) struct SourceArgs {
 }
 
 impl SourceArgs {
+    pub(crate) fn files_dir(&self) -> Option<&Path> {
+        given(&self.files_dir)
+    }
+
+    /// These flags, with `directory`, if there is one, in place of `--files-dir`.
+    pub(crate) fn with_files_dir(&self, directory: Option<&Path>) -> Self {
+        Self { files_dir: directory.or(self.files_dir()).map(Path::to_owned), ..self.clone() }
+    }
+
     pub(crate) fn apply(&self, mut options: Options) -> Result<Options, Error> {
-        if let Some(directory) = given(&self.files_dir) {
+        if let Some(directory) = self.files_dir() {
             options = options.files(Directory::new(directory));
         }
         if self.set.is_empty() && self.values.is_empty() {
@@ -63,7 +72,7 @@ impl SourceArgs {
     /// `paths`, with each directory replaced by the files under it that have one of the `extensions`, by name.
     pub(crate) fn expand(&self, paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>, Error> {
         let mut files = Vec::new();
-        let files_dir = given(&self.files_dir).and_then(|directory| directory.canonicalize().ok());
+        let files_dir = self.files_dir().and_then(|directory| directory.canonicalize().ok());
         for root in paths {
             if !root.is_dir() {
                 files.push(root.clone());

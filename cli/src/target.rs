@@ -33,7 +33,7 @@ impl TargetArgs {
 }
 
 /// A cluster's full version, such as 4.18.7, names its release too.
-fn release(text: &str) -> Result<Spec, String> {
+pub(crate) fn release(text: &str) -> Result<Spec, String> {
     let mut numbers = text.trim_start_matches('v').split('.').map(str::parse);
     let spec = match (numbers.next(), numbers.next()) {
         (Some(Ok(major)), Some(Ok(minor))) if !text.ends_with("-experimental") => Spec::openshift(major, minor),
@@ -43,7 +43,7 @@ fn release(text: &str) -> Result<Spec, String> {
 }
 
 /// The version is never implied: a newer default would change the bytes of an unchanged command.
-fn variant(text: &str) -> Result<Spec, String> {
+pub(crate) fn variant(text: &str) -> Result<Spec, String> {
     if let Some((variant, version)) = text.split_once(':') {
         return Spec::parse(variant, version).map_err(|error| error.to_string());
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use butane_rs::rollout::Previous;
 use butane_rs::{Code, Input};
 
 use crate::args::{DiagnosticArgs, any_path};
@@ -11,6 +12,7 @@ use crate::lint::RuleArgs;
 use crate::reporter::{Outcome, Reporter};
 
 const BUTANE_EXTENSIONS: [&str; 3] = ["bu", "butane", "fcc"];
+const DEPLOYED_EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "ign"];
 
 #[derive(clap::Args)]
 #[command(mut_group("RuleArgs", |group| group.requires("lint")))]
@@ -31,6 +33,10 @@ pub(crate) struct Args {
     #[arg(long)]
     lint: bool,
 
+    /// Keep the encoding that unchanged contents have in these deployed configs, so that they cause no reboot
+    #[arg(long, value_name = "FILE")]
+    previous: Vec<PathBuf>,
+
     #[command(flatten)]
     source: SourceArgs,
 
@@ -46,7 +52,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Outcome {
     Reporter::run(&args.diagnostics, |reporter| {
-        let options = reporter.ok(args.source.apply(args.output.options()))?;
+        let mut options = reporter.ok(args.source.apply(args.output.options()))?;
+        if !args.previous.is_empty() {
+            let files = reporter.ok(args.source.expand(&args.previous, &DEPLOYED_EXTENSIONS))?;
+            let deployed = input::read_each(&files, reporter)?;
+            options = options.previous(reporter.accept(Previous::read(&deployed))?);
+        }
         let (paths, inputs) = args.read(reporter)?;
         let outputs = reporter.accept(match args.lint {
             true => args.rules.linter().translate_each(&inputs, &options),

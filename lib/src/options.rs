@@ -17,6 +17,8 @@ pub struct Options {
     pub(crate) limits: Limits,
     pub(crate) variables: Option<Variables>,
     pub(crate) overrides: Overrides,
+    #[cfg(feature = "rollout")]
+    pub(crate) previous: Option<crate::rollout::Previous>,
 }
 
 impl Options {
@@ -29,6 +31,8 @@ impl Options {
             limits: Limits::default(),
             variables: None,
             overrides: Overrides::default(),
+            #[cfg(feature = "rollout")]
+            previous: None,
         }
     }
 

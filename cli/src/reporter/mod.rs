@@ -7,12 +7,15 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use butane_rs::{Checked, Code, Diagnostic, Error, Severity};
+pub(crate) use forms::inert;
 
-use crate::args::{Color, DiagnosticArgs, Form};
+use crate::args::{DiagnosticArgs, Form};
 
 pub(crate) enum Outcome {
     Success,
     Failure,
+    /// For `diff`, whose failure means that there are differences.
+    Trouble,
 }
 
 impl From<Outcome> for ExitCode {
@@ -76,11 +79,7 @@ impl<'a> Reporter<'a> {
     }
 
     fn text(&self, is_terminal: bool) -> String {
-        let color = match self.args.color {
-            Color::Always => true,
-            Color::Never => false,
-            Color::Auto => is_terminal && std::env::var_os("NO_COLOR").is_none(),
-        };
+        let color = self.args.color.applies(is_terminal);
         let each = |form: &dyn Fn(&Diagnostic) -> String| self.diagnostics.iter().map(form).collect::<String>();
         let verdict = if self.fails_for_warnings() { "failed: --strict does not allow warnings\n" } else { "" };
         match self.args.diagnostics {

@@ -40,14 +40,15 @@ pub(crate) fn refuse_other_document(document: &Node, report: &mut Report) -> boo
             ("is no mapping".to_owned(), "a Butane config starts with `variant:` and `version:`")
         }
         Some("MachineConfig") => {
-            ("is a MachineConfig".to_owned(), "it is already translated, and can be applied as it is")
+            ("is a MachineConfig".to_owned(), "it can be applied as it is; `butane-rs decompile` turns it into Butane")
         }
         Some(kind) if document.get("apiVersion").is_some() => {
             (format!("is a Kubernetes {}", quoted(kind)), "a Butane config starts with `variant:` and `version:`")
         }
-        _ if document.get("ignition").is_some_and(|ignition| ignition.get("version").is_some()) => {
-            ("is an Ignition config".to_owned(), "it is already translated, and a node can boot from it as it is")
-        }
+        _ if document.get("ignition").is_some_and(|ignition| ignition.get("version").is_some()) => (
+            "is an Ignition config".to_owned(),
+            "a node can boot from it as it is; `butane-rs decompile` turns it into Butane",
+        ),
         _ => return false,
     };
     report.error(Code::WrongDocument, Path::default(), format!("expected a Butane config, but this {what}")).help(help);

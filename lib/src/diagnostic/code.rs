@@ -114,6 +114,8 @@ codes! {
     MirrorLayout = "mirror-layout",
     /// Raw Ignition output has no place for a MachineConfig field.
     DroppedField = "dropped-field",
+    /// Translating a decompiled config gives the same contents in another encoding, unless `--previous` is given.
+    Reencoded = "reencoded",
     /// A static pod refers to a Secret, ConfigMap, service account, claim or other object of the API server.
     ApiReference = "api-reference",
     /// A pod names a volume, port or key that does not exist.

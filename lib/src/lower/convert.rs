@@ -1,4 +1,4 @@
-//! Field for field from a Butane config without sugar to an Ignition config.
+//! Field for field between a Butane config without sugar and an Ignition config, either way.
 
 use crate::model::{Cex, HttpHeader, Owner, Raid, Tang, Verification};
 use crate::{Mode, config, ignition};
@@ -37,6 +37,13 @@ macro_rules! convert {
         impl Convert<ignition::$name> for config::$name {
             fn convert(self) -> ignition::$name {
                 ignition::$name { $($field: self.$field.convert(),)+ $($own: Default::default())? }
+            }
+        }
+
+        impl Convert<config::$name> for ignition::$name {
+            #[allow(clippy::needless_update, reason = "only some structs have sugar")]
+            fn convert(self) -> config::$name {
+                config::$name { $($field: self.$field.convert(),)+ ..Default::default() }
             }
         }
     )+};

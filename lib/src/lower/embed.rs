@@ -1,6 +1,6 @@
 //! Turning inline contents into data URLs.
 
-use super::resource::for_each_resource;
+use super::for_each_resource;
 use crate::config::{Bytes, Config, Resource};
 use crate::encode::{data_url, gzip};
 use crate::spec::Feature;

@@ -14,9 +14,10 @@ mod quadlet;
 mod resource;
 mod tree;
 
-use convert::Convert;
+pub(crate) use convert::Convert;
 use local::LocalFiles;
 pub(crate) use origins::Origins;
+pub(crate) use resource::for_each_resource;
 
 use crate::config::Config;
 use crate::diagnostic::{At, Code, Report};

@@ -7,7 +7,7 @@ use crate::go::Repairs;
 use crate::{Limits, ignition};
 
 /// Every resource of `config`, each with its place.
-pub(super) fn for_each_resource<'c>(config: &'c mut Config, mut visit: impl FnMut(At<'_>, &'c mut Resource)) {
+pub(crate) fn for_each_resource<'c>(config: &'c mut Config, mut visit: impl FnMut(At<'_>, &'c mut Resource)) {
     let (settings, storage) = (At::Root.key("ignition"), At::Root.key("storage"));
     let children = &mut config.ignition.config;
     settings.key("config").key("merge").each(&mut children.merge).for_each(|(at, child)| visit(at, child));

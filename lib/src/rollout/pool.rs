@@ -92,7 +92,7 @@ impl<'a> Pool<'a> {
         let versions = self.members.iter().filter_map(|config| Some(config.ignition()?.ignition.version));
         config.ignition.version = versions.max().unwrap_or(self.release.highest_ignition_version());
         // Ignition on its own does not overwrite.
-        let is_operators = self.wrappers().next().is_some();
+        let is_operators = self.has_machine_configs();
         for file in &mut config.storage.files {
             if !self.release.has(Behaviour::InheritedCompression) {
                 file.contents.compression.take_if(|compression| compression.is_empty());
@@ -104,6 +104,10 @@ impl<'a> Pool<'a> {
         if is_operators && self.release.has(Behaviour::IgnitionKernelArguments) {
             config.kernel_arguments.should_exist.clear();
         }
+    }
+
+    pub(crate) fn has_machine_configs(&self) -> bool {
+        self.wrappers().next().is_some()
     }
 
     fn wrappers(&self) -> impl DoubleEndedIterator<Item = &'a MachineConfig> {

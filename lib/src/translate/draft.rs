@@ -62,6 +62,11 @@ impl Draft {
                 parts.map(|((ignition, openshift), metadata)| wrap(ignition, openshift, metadata, options)).collect(),
             )
         };
+        #[cfg(feature = "rollout")]
+        let output = match &options.previous {
+            Some(previous) => previous.keep_encodings(output, options.limits.embedded_bytes),
+            None => output,
+        };
         places.absorb(found, report);
         Translated { output, origins, places }
     }

@@ -1,0 +1,71 @@
+//! Recognising what must not end up in a pull request's comments. A miss is worse than a false match.
+
+pub(super) const HIDDEN: &str = "(hidden)";
+
+/// Signs, in lower case, that a whole text is secret: PEM and PGP keys, pull secrets and kubeconfigs, and the start
+/// of the first two in base64.
+const WHOLE: [&str; 10] = [
+    "private key-----",
+    "private key block",
+    "age-secret-key-",
+    "\"auths\"",
+    "\\\"auths\\\"",
+    "\"auth\"",
+    "dockerconfigjson",
+    "client-key-data",
+    "ls0tls1crudjtibquklwqvrf",
+    "eyjhdxrocy",
+];
+
+/// Signs that one line is: the prefixes of password hashes.
+const HASHES: [&str; 9] = ["$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$argon2", "grub.pbkdf2."];
+
+/// The ends of names that a secret is assigned to.
+const NAMES: [&str; 11] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "passwordhash",
+    "psk",
+    "secret",
+    "token",
+    "_key",
+    "apikey",
+    "accesskey",
+    "privatekey",
+];
+
+const SECRET_PATHS: [&str; 4] =
+    ["/var/lib/kubelet/config.json", "/etc/mco/internal-registry-pull-secret.json", "/etc/shadow", "/etc/gshadow"];
+
+pub(super) fn is_secret_path(path: &str) -> bool {
+    SECRET_PATHS.contains(&path) || path.ends_with("/auth.json")
+}
+
+pub(super) fn is_secret_text(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    WHOLE.iter().any(|sign| text.contains(sign))
+}
+
+/// The start of `line` that can be shown, if the rest is secret.
+pub(super) fn before_secret(line: &str) -> Option<&str> {
+    let lower = line.to_ascii_lowercase();
+    let hash = HASHES.iter().filter_map(|prefix| lower.find(prefix).filter(|at| is_hash(&lower[*at..])));
+    let assigned = lower.match_indices(['=', ':']).map(|(at, _)| at).find(|at| {
+        let name = lower[..*at].trim_end_matches([' ', '\t', '"', '\'']);
+        let value = || lower[at + 1..].trim_start_matches([' ', '\t', '"', '\'']);
+        // A variable or a path only says where the secret is.
+        NAMES.iter().any(|end| name.ends_with(end))
+            && value().starts_with(|c: char| !c.is_whitespace() && !"$/".contains(c))
+    });
+    let credentials = lower
+        .match_indices("://")
+        .map(|(at, _)| at + 3)
+        .find(|at| lower[*at..].split(['/', ' ']).next().is_some_and(|authority| authority.contains('@')));
+    Some(&line[..hash.chain(assigned.map(|at| at + 1)).chain(credentials).min()?])
+}
+
+/// Tells `$6$salt$digest` from a shell script's `$1$2`.
+fn is_hash(text: &str) -> bool {
+    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"$./=,".contains(byte)).count() >= 12
+}
