@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::values::port_name;
-use super::{Checker, Standard, portable_env_name};
+use super::values::{env_name, port_name};
+use super::{Checker, portable_env_name};
 use crate::diagnostic::{Code, Severity, nearest, quoted};
 use crate::pod::field::Field;
 
@@ -29,10 +29,10 @@ impl Checker<'_> {
     fn env(&mut self, container: &Field<'_>) {
         for variable in container.select("env.*") {
             let (name, source) = (variable.get("name"), variable.get("valueFrom"));
-            if name.text().is_some_and(|name| !portable_env_name(name) && !name.contains('=')) {
-                let is_refused = matches!(self.standard, Standard::Kubelet(Some(..32)));
-                let severity = if is_refused { Severity::Error } else { Severity::Warning };
-                let diagnostic = self.report.add(severity, Code::InvalidName, &name, "this name needs Kubernetes 1.32");
+            if let Some(text) = name.text().filter(|text| !portable_env_name(text) && env_name(text).is_ok()) {
+                let severity = self.standard.refused_if(|minor| minor <= 34);
+                let message = format!("kubelets up to 1.34 refuse the name {} in a static pod", quoted(text));
+                let diagnostic = self.report.add(severity, Code::InvalidName, &name, message);
                 diagnostic.help("use letters, digits, `_`, `-` and `.`, with no digit first");
             }
             if source.is_set() {

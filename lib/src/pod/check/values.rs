@@ -182,11 +182,11 @@ fn ip_address(text: &str) -> Verdict {
     unless(is_v4 || text.parse::<std::net::Ipv6Addr>().is_ok(), "write an IPv4 or IPv6 address")
 }
 
-fn env_name(text: &str) -> Verdict {
+pub(super) fn env_name(text: &str) -> Verdict {
     unless(text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='), "use printable ASCII other than `=`")
 }
 
-/// The rule for variables before Kubernetes 1.32.
+/// The older rule for variables, which the kubelet kept for longer than the API server.
 pub(in crate::pod) fn portable_env_name(text: &str) -> bool {
     key_name(text).is_ok() && !text.starts_with(|c: char| c.is_ascii_digit())
 }

@@ -64,7 +64,7 @@ impl<'a> Converter<'a> {
             let name = format!("{prefix}{key}");
             if entry.serves_env && !portable_env_name(&name) {
                 let message =
-                    format!("{} is left out: before Kubernetes 1.32 it cannot name a variable", quoted(&name));
+                    format!("{} is left out: kubelets up to 1.34 refuse it as a name", quoted(&name));
                 self.found.warning(Code::InvalidName, &reference, message);
             } else if entry.serves_env {
                 imported.extend(self.literal(&name, entry, &reference).map(|value| (name, value)));
