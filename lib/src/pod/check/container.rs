@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::values::{env_name, port_name};
+use super::text::{env_name, port_name};
 use super::{Checker, portable_env_name};
 use crate::diagnostic::{Code, Severity, nearest, quoted};
 use crate::pod::field::Field;
@@ -12,13 +12,18 @@ impl Checker<'_> {
         self.unique(&container.select("ports.*.name"), "port", Field::text);
         self.resources(&container.get("resources"));
         self.env(container);
-        self.handlers(container);
+        self.handlers(container, spec);
+        self.restart_policy(container);
         self.mounts(container, volumes);
 
         let security = container.get("securityContext");
         let escalation = security.get("allowPrivilegeEscalation");
         if security.get("privileged").is_true() && escalation.value() == Some(false) {
             self.conflict(&escalation, "a privileged container cannot forbid privilege escalation");
+        }
+        let mut added = security.select("capabilities.add.*").into_iter();
+        if escalation.value() == Some(false) && added.any(|capability| capability.text() == Some("CAP_SYS_ADMIN")) {
+            self.conflict(&escalation, "a container with `CAP_SYS_ADMIN` cannot forbid privilege escalation");
         }
         let user = container.security(spec, "runAsUser");
         if user.integer() == Some(0) && container.security(spec, "runAsNonRoot").is_true() {
@@ -45,7 +50,21 @@ impl Checker<'_> {
         container.select("envFrom.*").iter().for_each(|source| self.exactly_one(source, "configMapRef|secretRef"));
     }
 
-    fn handlers(&mut self, container: &Field<'_>) {
+    fn restart_policy(&mut self, container: &Field<'_>) {
+        let policy = container.get("restartPolicy");
+        let is_sidecar = container.key() == "initContainers" && policy.text() == Some("Always");
+        if policy.is_set() && !is_sidecar {
+            // Earlier kubelets do not know the field, and later ones have rules for each container.
+            let severity = self.standard.refused_if(|minor| (28..=34).contains(&minor));
+            let message =
+                "kubelets up to 1.34 take a container's `restartPolicy` only as `Always` on an init container";
+            self.report
+                .add(severity, Code::Unsupported, &policy, message)
+                .help("set it for the pod, beside `containers`");
+        }
+    }
+
+    fn handlers(&mut self, container: &Field<'_>, spec: &Field<'_>) {
         let probes = container.select("livenessProbe|readinessProbe|startupProbe");
         if container.key() == "initContainers" && container.get("restartPolicy").text() != Some("Always") {
             for field in probes.iter().chain(&container.select("lifecycle")) {
@@ -57,6 +76,11 @@ impl Checker<'_> {
         }
         for hook in container.select("lifecycle.postStart|preStop") {
             self.exactly_one(&hook, "exec|httpGet|tcpSocket|sleep");
+            let (sleep, grace) = (hook.get("sleep.seconds"), spec.get("terminationGracePeriodSeconds"));
+            // A negative grace period counts as one second.
+            if sleep.integer() > Some(grace.integer().map_or(30, |seconds| if seconds < 0 { 1 } else { seconds })) {
+                self.conflict(&sleep, "the sleep is longer than the pod's grace period");
+            }
         }
         let ports: HashSet<&str> = container.select("ports.*.name").iter().filter_map(Field::text).collect();
         for probe in &probes {

@@ -3,6 +3,7 @@
 mod container;
 mod references;
 mod resources;
+mod text;
 mod values;
 mod volumes;
 
@@ -10,7 +11,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 pub(super) use references::volume_reference;
-pub(super) use values::{absolute_path, key_name, portable_env_name};
+pub(super) use text::{absolute_path, key_name, portable_env_name};
 
 use super::field::Field;
 use super::template;
@@ -22,7 +23,7 @@ use crate::kubernetes::{self, Verdict};
 pub(super) enum Standard {
     /// The kubelet of Kubernetes 1.`minor`, or of at least one version.
     Kubelet(Option<u16>),
-    /// The newest kubelet, and the API server's strict validation.
+    /// The kubelet of every version, and the API server's strict validation.
     Strict,
 }
 
@@ -74,12 +75,38 @@ impl Checker<'_> {
         volumes.extend(claimed);
         spec.containers().iter().for_each(|container| self.container(container, &spec, &volumes));
 
+        self.settings(&spec);
+    }
+
+    /// Rules that relate the pod's own settings to each other.
+    fn settings(&mut self, spec: &Field<'_>) {
         if !spec.get("ephemeralContainers").is_empty() {
             let message = "a pod cannot start with ephemeral containers";
             self.report.error(Code::Unsupported, &spec.get("ephemeralContainers"), message);
         }
         if spec.get("dnsPolicy").text() == Some("None") {
             self.require(&spec.get("dnsConfig"), &["nameservers"]);
+        }
+        if let Some(fourth) = spec.select("dnsConfig.nameservers.*").get(3) {
+            self.report.error(Code::InvalidValue, fourth, "a pod can have up to three name servers");
+        }
+        for toleration in spec.select("tolerations.*") {
+            let (value, seconds) = (toleration.get("value"), toleration.get("tolerationSeconds"));
+            if toleration.get("operator").text() != Some("Exists") {
+                self.require(&toleration, &["key"]);
+            } else if !value.is_empty() {
+                self.conflict(&value, "`operator: Exists` excludes a value");
+            }
+            if seconds.is_set() && toleration.get("effect").text() != Some("NoExecute") {
+                self.conflict(&seconds, "`tolerationSeconds` needs `effect: NoExecute`");
+            }
+        }
+        for owner in spec.containers().iter().chain([spec]) {
+            for profile in owner.select("securityContext.seccompProfile|appArmorProfile") {
+                if profile.get("type").text() == Some("Localhost") && !profile.get("localhostProfile").is_set() {
+                    self.require(&profile, &["localhostProfile"]);
+                }
+            }
         }
         if spec.get("hostPID").is_true() && spec.get("shareProcessNamespace").is_true() {
             self.conflict(&spec.get("shareProcessNamespace"), "`hostPID` excludes `shareProcessNamespace`");

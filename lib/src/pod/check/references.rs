@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Severity};
 use crate::pod::field::Field;
 
 /// From this minor version the kubelet refuses the whole manifest (`PreventStaticPodAPIReferences`).
-const REFUSED_FROM: u16 = 34;
+pub(super) const REFUSED_FROM: u16 = 34;
 
 /// Patterns below the pod's spec, and what they refer to. The kubelet passes over an empty name.
 const IN_SPEC: &[(&str, &str)] = &[

@@ -37,6 +37,10 @@ pub(super) fn is_standard(resource: &str) -> bool {
     matches!(resource, "cpu" | "memory" | "ephemeral-storage") || resource.starts_with("hugepages-")
 }
 
+fn is_device(resource: &str) -> bool {
+    resource.contains('/') && !resource.contains("kubernetes.io/")
+}
+
 impl Checker<'_> {
     pub(super) fn quantity(&mut self, field: &Field<'_>) -> Option<f64> {
         let Quantity(text) = field.value()?;
@@ -60,7 +64,7 @@ impl Checker<'_> {
         for (name, field) in resources.get("requests").entries() {
             let Some(request) = self.resource(name, &field) else { continue };
             // Devices and huge pages cannot be overcommitted.
-            let is_exact = name.starts_with("hugepages-") || name.contains('/') && !name.contains("kubernetes.io/");
+            let is_exact = name.starts_with("hugepages-") || is_device(name);
             match limits.get(name) {
                 Some(Some(limit)) if exceeds(request, *limit) => self.conflict(&field, "the request exceeds the limit"),
                 Some(Some(limit)) if !exceeds(*limit, request) => {}
@@ -76,6 +80,10 @@ impl Checker<'_> {
             _ => kubernetes::label_key(name),
         };
         self.verdict(field, Code::InvalidName, name, verdict);
-        self.quantity(field)
+        let amount = self.quantity(field)?;
+        if is_device(name) && (amount - amount.round()).abs() >= 0.001 {
+            self.report.error(Code::InvalidValue, field, "this resource comes in whole units");
+        }
+        Some(amount)
     }
 }

@@ -1,8 +1,12 @@
 //! The table of rules for single values.
 
 use super::Checker;
+use super::text::{
+    descending_path, env_field, env_name, file_path, header_name, ip_address, metadata_field, no_backsteps, port_name,
+    resource_field, sysctl_name, unless,
+};
 use crate::diagnostic::{Code, nearest, one_of};
-use crate::kubernetes::{Verdict, dns_label, image_reference, is_lower_word, object_name};
+use crate::kubernetes::{Verdict, dns_label, image_reference, label_key, label_value, object_name};
 use crate::pod::field::Field;
 
 enum Rule {
@@ -14,9 +18,10 @@ enum Rule {
     /// A number, or the name of one of the container's ports.
     Port,
     Mode,
+    Quantity,
 }
 
-use Rule::{Mode, Name, OneOf, Path, Port, Range, Required};
+use Rule::{Mode, Name, OneOf, Path, Port, Quantity, Range, Required};
 
 const MOST: i64 = i32::MAX as i64;
 const RESTART_POLICIES: Rule = OneOf(&["Always", "OnFailure", "Never"]);
@@ -31,6 +36,7 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("restartPolicy", RESTART_POLICIES),
             ("dnsPolicy", OneOf(&["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"])),
             ("preemptionPolicy", OneOf(&["PreemptLowerPriority", "Never"])),
+            ("os", Required(&["name"])),
             ("os.name", OneOf(&["linux", "windows"])),
             ("hostname|subdomain", Name(dns_label)),
             ("priorityClassName|runtimeClassName", Name(object_name)),
@@ -39,6 +45,11 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("hostAliases.*.ip", Name(ip_address)),
             ("hostAliases.*.hostnames.*", Name(object_name)),
             ("dnsConfig.nameservers.*", Name(ip_address)),
+            ("dnsConfig.options.*", Required(&["name"])),
+            ("readinessGates.*", Required(&["conditionType"])),
+            ("readinessGates.*.conditionType", Name(label_key)),
+            ("tolerations.*.key", Name(label_key)),
+            ("tolerations.*.value", Name(label_value)),
             ("tolerations.*.operator", OneOf(&["Equal", "Exists", "Lt", "Gt"])),
             ("tolerations.*.effect", OneOf(&["NoSchedule", "PreferNoSchedule", "NoExecute"])),
             ("securityContext.fsGroup", Range(0, MOST)),
@@ -47,6 +58,7 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("securityContext.supplementalGroupsPolicy", OneOf(&["Merge", "Strict"])),
             ("securityContext.seLinuxChangePolicy", OneOf(&["MountOption", "Recursive"])),
             ("securityContext.sysctls.*", Required(&["name"])),
+            ("securityContext.sysctls.*.name", Name(sysctl_name)),
         ],
     ),
     ("spec.securityContext", SECURITY),
@@ -60,6 +72,7 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("*.imagePullPolicy", OneOf(&["Always", "IfNotPresent", "Never"])),
             ("*.restartPolicy", RESTART_POLICIES),
             ("*.terminationMessagePolicy", OneOf(&["File", "FallbackToLogsOnError"])),
+            ("*.resizePolicy.*", Required(&["resourceName", "restartPolicy"])),
             ("*.resizePolicy.*.resourceName", OneOf(&["cpu", "memory"])),
             ("*.resizePolicy.*.restartPolicy", OneOf(&["NotRequired", "RestartContainer"])),
             ("*.ports.*", Required(&["containerPort"])),
@@ -70,10 +83,7 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("*.env.*", Required(&["name"])),
             ("*.env.*.name", Name(env_name)),
             ("*.envFrom.*.prefix", Name(env_name)),
-            ("*.env.*.valueFrom.fieldRef", Required(&["fieldPath"])),
             ("*.env.*.valueFrom.fieldRef.fieldPath", Name(env_field)),
-            ("*.env.*.valueFrom.resourceFieldRef", Required(&["resource"])),
-            ("*.env.*.valueFrom.resourceFieldRef.resource", Name(resource_field)),
             ("*.env.*.valueFrom.configMapKeyRef|secretKeyRef", Required(&["name", "key"])),
             ("*.volumeMounts.*", Required(&["name", "mountPath"])),
             ("*.volumeMounts.*.subPath|subPathExpr", Path(descending_path)),
@@ -91,18 +101,24 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("*.hostPath", Required(&["path"])),
             ("*.hostPath.path", Path(no_backsteps)),
             ("*.hostPath.type", OneOf(HOST_PATH_TYPES)),
+            ("*.emptyDir.sizeLimit", Quantity),
             ("*.nfs", Required(&["server", "path"])),
+            ("*.nfs.path", Path(|path| unless(path.starts_with('/'), "write an absolute path"))),
             ("*.configMap", Required(&["name"])),
             ("*.secret", Required(&["secretName"])),
             ("*.configMap|secret|downwardAPI|projected.defaultMode", Mode),
         ],
     ),
+    ("spec.initContainers|containers.*.env.*.valueFrom", DOWNWARD),
+    ("spec.volumes.*.downwardAPI.items.*", DOWNWARD),
+    ("spec.volumes.*.projected.sources.*.downwardAPI.items.*", DOWNWARD),
     ("spec.volumes.*", ITEMS),
     ("spec.volumes.*.projected.sources.*", ITEMS),
 ];
 
 const SECURITY: &[(&str, Rule)] = &[
     ("runAsUser|runAsGroup", Range(0, MOST)),
+    ("seccompProfile.localhostProfile", Path(descending_path)),
     ("procMount", OneOf(&["Default", "Unmasked"])),
     ("seccompProfile|appArmorProfile", Required(&["type"])),
     ("seccompProfile|appArmorProfile.type", OneOf(&["RuntimeDefault", "Localhost", "Unconfined"])),
@@ -114,15 +130,25 @@ const HANDLER: &[(&str, Rule)] = &[
     ("httpGet|tcpSocket|grpc.port", Port),
     ("httpGet.scheme", OneOf(&["HTTP", "HTTPS"])),
     ("httpGet.httpHeaders.*", Required(&["name"])),
+    ("httpGet.httpHeaders.*.name", Name(header_name)),
+    ("sleep.seconds", Range(0, i64::MAX)),
     ("initialDelaySeconds|timeoutSeconds|periodSeconds|successThreshold|failureThreshold", Range(0, MOST)),
     ("terminationGracePeriodSeconds", Range(1, i64::MAX)),
+];
+
+const DOWNWARD: &[(&str, Rule)] = &[
+    ("fieldRef", Required(&["fieldPath"])),
+    ("fieldRef.apiVersion", OneOf(&["v1"])),
+    ("resourceFieldRef", Required(&["resource"])),
+    ("resourceFieldRef.resource", Name(resource_field)),
+    ("resourceFieldRef.divisor", Quantity),
 ];
 
 const ITEMS: &[(&str, Rule)] = &[
     ("configMap|secret.items.*", Required(&["key", "path"])),
     ("downwardAPI.items.*", Required(&["path"])),
     ("downwardAPI.items.*.fieldRef.fieldPath", Name(metadata_field)),
-    ("downwardAPI.items.*.resourceFieldRef", Required(&["containerName", "resource"])),
+    ("downwardAPI.items.*.resourceFieldRef", Required(&["containerName"])),
     ("configMap|secret|downwardAPI.items.*.path", Path(file_path)),
     ("configMap|secret|downwardAPI.items.*.mode", Mode),
 ];
@@ -141,6 +167,7 @@ impl Checker<'_> {
     fn value(&mut self, field: &Field<'_>, rule: &Rule) {
         match (rule, field.text(), field.integer()) {
             (Required(keys), ..) => self.require(field, keys),
+            (Quantity, ..) => _ = self.quantity(field),
             (Name(rule), ..) => self.text(field, Code::InvalidName, *rule),
             (Path(rule), ..) => self.text(field, Code::InvalidPath, *rule),
             (OneOf(choices), Some(text), _) if !choices.contains(&text) => {
@@ -161,84 +188,4 @@ impl Checker<'_> {
             _ => {}
         }
     }
-}
-
-fn unless(is_valid: bool, rule: &'static str) -> Verdict {
-    is_valid.then_some(()).ok_or(rule)
-}
-
-pub(super) fn port_name(text: &str) -> Verdict {
-    if text.parse::<u16>().is_ok() {
-        return Err("a name needs a letter, and a number goes without quotes");
-    }
-    let is_valid =
-        text.len() <= 15 && is_lower_word(text) && !text.contains("--") && text.contains(char::is_alphabetic);
-    unless(is_valid, "use up to 15 lower-case letters, digits and single `-` between them, with at least one letter")
-}
-
-fn ip_address(text: &str) -> Verdict {
-    // Kubernetes still takes leading zeros, which Rust's parser does not.
-    let is_v4 = text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok());
-    unless(is_v4 || text.parse::<std::net::Ipv6Addr>().is_ok(), "write an IPv4 or IPv6 address")
-}
-
-pub(super) fn env_name(text: &str) -> Verdict {
-    unless(text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='), "use printable ASCII other than `=`")
-}
-
-/// The older rule for variables, which the kubelet kept for longer than the API server.
-pub(in crate::pod) fn portable_env_name(text: &str) -> bool {
-    key_name(text).is_ok() && !text.starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// A key of a ConfigMap or Secret.
-pub(in crate::pod) fn key_name(text: &str) -> Verdict {
-    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-    let is_valid = is_plain && (1..=253).contains(&text.len()) && text != "." && !text.starts_with("..");
-    unless(is_valid, "use up to 253 letters, digits, `-`, `_` and `.`, other than `.` alone or `..` at the start")
-}
-
-fn metadata_field(text: &str) -> Verdict {
-    let (field, key) = text.strip_suffix("']").and_then(|text| text.split_once("['")).unzip();
-    let is_valid = match field.unwrap_or(text) {
-        "metadata.labels" | "metadata.annotations" => true,
-        "metadata.name" | "metadata.namespace" | "metadata.uid" => key.is_none(),
-        _ => false,
-    };
-    unless(is_valid, "use the `name`, `namespace`, `uid`, `labels` or `annotations` of `metadata`")
-}
-
-fn env_field(text: &str) -> Verdict {
-    let is_valid = match text {
-        "spec.nodeName" | "spec.host" | "spec.serviceAccountName" => true,
-        "status.hostIP" | "status.hostIPs" | "status.podIP" | "status.podIPs" => true,
-        "metadata.labels" | "metadata.annotations" => false,
-        _ => metadata_field(text).is_ok(),
-    };
-    unless(is_valid, "use a field such as `metadata.name`, `metadata.labels['KEY']`, `spec.nodeName` or `status.podIP`")
-}
-
-fn resource_field(text: &str) -> Verdict {
-    let resource = text.strip_prefix("limits.").or_else(|| text.strip_prefix("requests."));
-    unless(resource.is_some_and(super::resources::is_standard), "write it like `limits.cpu` or `requests.memory`")
-}
-
-fn no_backsteps(text: &str) -> Verdict {
-    unless(!text.split('/').any(|part| part == ".."), "write the path without `..`")
-}
-
-fn descending_path(text: &str) -> Verdict {
-    unless(!text.starts_with('/'), "write a path relative to the volume").and_then(|()| no_backsteps(text))
-}
-
-pub(in crate::pod) fn absolute_path(text: &str) -> Verdict {
-    unless(text.starts_with('/'), "write an absolute path").and_then(|()| no_backsteps(text))
-}
-
-/// The path of a file that the kubelet writes in a volume.
-fn file_path(text: &str) -> Verdict {
-    descending_path(text)?;
-    unless(!text.starts_with(".."), "names that start with `..` are the kubelet's own")?;
-    let can_exist = text.len() <= 4096 && !text.contains('\0') && text.split('/').all(|part| part.len() <= 255);
-    unless(can_exist && crate::go::path::clean(text) != ".", "no file can have this path")
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Checker;
+use super::references::REFUSED_FROM;
 use crate::diagnostic::{Code, quoted};
 use crate::pod::field::Field;
 
@@ -18,8 +19,13 @@ impl Checker<'_> {
             if volume.select(SOURCES).len() > 1 {
                 self.exactly_one(&volume, SOURCES);
             }
-            self.quantity(&volume.get("emptyDir.sizeLimit"));
-            for item in volume.select("downwardAPI.items.*") {
+            for source in volume.select("projected.sources.*").iter().filter(|source| source.is_empty()) {
+                let severity = self.standard.refused_if(|minor| minor >= REFUSED_FROM);
+                self.report.add(severity, Code::Missing, source, "this source is empty");
+            }
+            for item in [volume.select("downwardAPI.items.*"), volume.select("projected.sources.*.downwardAPI.items.*")]
+                .concat()
+            {
                 self.exactly_one(&item, "fieldRef|resourceFieldRef");
             }
             let path = volume.get("hostPath.path");

@@ -63,8 +63,7 @@ impl<'a> Converter<'a> {
             self.afford(prefix.len() + key.len(), source).then_some(())?;
             let name = format!("{prefix}{key}");
             if entry.serves_env && !portable_env_name(&name) {
-                let message =
-                    format!("{} is left out: kubelets up to 1.34 refuse it as a name", quoted(&name));
+                let message = format!("{} is left out: kubelets up to 1.34 refuse it as a name", quoted(&name));
                 self.found.warning(Code::InvalidName, &reference, message);
             } else if entry.serves_env {
                 imported.extend(self.literal(&name, entry, &reference).map(|value| (name, value)));

@@ -38,6 +38,10 @@ impl<'a> Converter<'a> {
             self.check_paths(volume, &items, mounts);
         }
         let has_files = !items.is_empty();
+        if let Some((path, _)) = items.iter().find(|(_, item)| item.mode.is_some_and(|mode| mode & 0o111 != 0)) {
+            let message = format!("SELinux may keep a confined container from executing {}", quoted(path));
+            self.note(Code::PodBehavior, &volume.get("name"), message).help("run a script through its interpreter");
+        }
         let access = Access::of(&self.spec, mounts);
         let mut cautions = BTreeMap::new();
         for (path, item) in items {
