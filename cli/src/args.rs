@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::translate;
+use crate::{examples, translate};
 
 /// Translate Butane configs to Ignition configs and MachineConfigs, byte for byte as Butane does.
 ///
 /// With no subcommand this is `translate`, so a link named `butane` serves existing scripts.
 #[derive(Parser)]
 #[command(name = "butane-rs", version, propagate_version = true, args_conflicts_with_subcommands = true)]
-#[command(args_override_self = true, max_term_width = 100)]
+#[command(args_override_self = true, max_term_width = 100, after_help = examples::TRANSLATE)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
@@ -23,21 +23,37 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Translate a Butane config to Ignition JSON or a MachineConfig
+    #[command(after_help = examples::TRANSLATE)]
     Translate(translate::Args),
     /// Report what will fail on a node or in a cluster
+    #[command(after_help = examples::LINT)]
     Lint(crate::lint::Args),
-    /// Merge the configs of one pool, as OpenShift does
-    Render(crate::render::Args),
     /// Show what a change does to each pool, and whether it reboots the nodes
+    #[command(after_help = examples::DIFF)]
     Diff(crate::diff::Args),
+    /// Merge the configs of one pool, as OpenShift does
+    #[command(after_help = examples::RENDER)]
+    Render(crate::render::Args),
     /// Turn MachineConfigs or an Ignition config into Butane
+    #[command(after_help = examples::DECOMPILE)]
     Decompile(crate::decompile::Args),
-    /// Print a JSON Schema of Butane configs, for editors
-    Schema(crate::schema::Args),
     /// Turn a Pod or a workload into a config that runs it as a static pod
+    #[command(after_help = examples::STATIC_POD)]
     StaticPod(crate::static_pod::Args),
     /// Write the MachineConfig that gives nodes a local address for a remote API server
     ApiserverProxy(Box<crate::apiserver_proxy::Args>),
+    /// Print a JSON Schema of Butane configs, for editors
+    #[command(after_help = examples::SCHEMA)]
+    Schema(crate::schema::Args),
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    #[command(after_help = examples::MAN)]
+    Man,
 }
 
 /// Butane's switches also take a value, as in `--strict=false`. The last one counts.

@@ -7,8 +7,10 @@ mod args;
 mod decompile;
 mod deliver;
 mod diff;
+mod examples;
 mod input;
 mod lint;
+mod manual;
 mod output;
 mod output_dir;
 mod render;
@@ -35,6 +37,8 @@ fn main() -> ExitCode {
         Command::Translate(args) => translate::run(&args),
         Command::ApiserverProxy(args) => apiserver_proxy::run(&args),
         Command::StaticPod(args) => static_pod::run(&args),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
     };
     outcome.into()
 }

@@ -2,6 +2,7 @@
 
 mod apiserver_proxy;
 mod fleet;
+mod manual;
 mod static_pod;
 mod support;
 mod translate;
