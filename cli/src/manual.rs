@@ -11,10 +11,11 @@ use crate::output;
 use crate::reporter::{Outcome, Reporter, io_error};
 
 pub(crate) fn completions(shell: Shell) -> Outcome {
-    print(|script| {
-        clap_complete::generate(shell, &mut Cli::command(), "butane-rs", script);
-        Ok(())
-    })
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "butane-rs", &mut script);
+    // For bash, clap_complete 4.6 spells a hyphen in the program's name in two ways, and then completes no subcommand.
+    let script = String::from_utf8_lossy(&script).replace("butane__subcmd__rs", "butane__rs");
+    print(|text| text.write_all(script.as_bytes()))
 }
 
 /// One page for the program, with a section for each subcommand.
