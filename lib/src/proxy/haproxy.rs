@@ -89,17 +89,18 @@ fn backend(settings: &Settings) -> Vec<String> {
     lines
 }
 
+/// HAProxy silently ignores `tcp-ut` unless it knows the address family as it reads the line. So the keyword cannot
+/// go in `default-server`, and a name needs a prefix. Its resolvers still fall back to the other family.
 fn target(settings: &Settings, upstream: &Endpoint) -> String {
     let family = if settings.listen.is_ipv4() { "ipv4" } else { "ipv6" };
-    let lookup = match upstream.host {
-        Host::Ip(_) => String::new(),
+    match upstream.host {
+        Host::Ip(_) => format!("{upstream} tcp-ut 20s"),
         // With `none`, a name that does not resolve at start is no reason to exit.
-        Host::Name(_) => {
-            format!(" resolvers node init-addr libc,none resolve-prefer {family} resolve-opts allow-dup-ip")
-        }
-    };
-    // HAProxy 2.6 accepts `tcp-ut` in `default-server`, but it has no effect there.
-    format!("{upstream} tcp-ut 20s{lookup}")
+        Host::Name(_) => format!(
+            "{family}@{upstream} tcp-ut 20s resolvers node init-addr libc,none resolve-prefer {family} \
+             resolve-opts allow-dup-ip"
+        ),
+    }
 }
 
 fn check(settings: &Settings, upstream: &Endpoint) -> String {
