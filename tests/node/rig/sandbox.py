@@ -71,6 +71,7 @@ def _enter(prepare: Callable[[Path], None]) -> int:
         prepare(scratch)
         environment = {name: os.path.abspath(os.environ[name]) for name in PASSED_ON if os.environ.get(name)}
         environment |= {"RIG_LOGS": str(scratch), "RIG_TOOLS": str(tools.ROOT), "HOME": str(STATE)}
+        environment["LD_LIBRARY_PATH"] = str(tools.LIBRARIES)
         environment["PATH"] = f"{tools.PATH}:{os.environ['PATH']}:/usr/sbin:/sbin"
         # A cgroup namespace is rooted where its maker is, so PID 1 joins the new groups first.
         join = "".join(f"echo 0 >'{group}/cgroup.procs' && " for group in groups) + 'exec unshare --cgroup "$@"'
@@ -111,10 +112,13 @@ def _isolate_files() -> None:
         except Failure as error:
             raise CannotRun(f"it cannot mount an overlay: {error}") from None
     # Empty, whatever the machine has there. Besides, containerd's own overlays cannot lie on ours.
-    for directory in ["/etc/kubernetes", "/var/lib/containerd", "/var/lib/kubelet"]:
+    for directory in ["/etc/kube-apiserver-proxy", "/etc/kubernetes", "/var/lib/containerd", "/var/lib/kubelet"]:
         Path(directory).mkdir(exist_ok=True)
         run("mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", directory)
-    for file, text in {"/etc/resolv.conf": "", "/etc/hosts": "127.0.0.1 localhost\n"}.items():
+    for file, text in {
+        "/etc/resolv.conf": f"nameserver {NODE_ADDRESS}\n",
+        "/etc/hosts": "127.0.0.1 localhost\n",
+    }.items():
         Path(file).unlink(missing_ok=True)
         Path(file).write_text(text)
 

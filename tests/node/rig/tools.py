@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .process import CannotRun, expect, run
 
-DEBIAN = ["catatonit", "containerd", "haproxy", "ignition", "runc", "tinyproxy-bin"]
+DEBIAN = ["catatonit", "containerd", "dnsmasq-base", "haproxy", "ignition", "runc", "tinyproxy-bin"]
 CONDA = ["etcd", "kubernetes-client=1.34", "kubernetes-node=1.34", "kubernetes-server=1.34"]
 # Everyday commands and their packages, which are installed if the machine lacks them.
 EVERYDAY = {"ip": "iproute2", "jq": "jq", "openssl": "openssl", "systemd-analyze": "systemd"}
