@@ -54,8 +54,8 @@ pub(crate) fn run(args: &Args) -> Outcome {
     Reporter::run_to_stdout(&args.diagnostics, |reporter| {
         let options = reporter.ok(args.source.apply(Options::new().compress(!args.no_compress)))?;
         let inputs = args.source.read_configs(&args.paths, reporter)?;
-        if inputs.is_empty() {
-            return reporter.fail(Code::Io, None, "there is no config file to check".to_owned());
+        if let Some(directory) = args.paths.first().filter(|_| inputs.is_empty()) {
+            return reporter.warn(Code::Skipped, directory, "no file there is named like a config".to_owned());
         }
         reporter.accept(args.rules.linter().check(&inputs, &options))
     })

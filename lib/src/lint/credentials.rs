@@ -77,6 +77,7 @@ fn is_public_key(line: &str) -> bool {
 
 fn password(hash: Option<&str>, at: At<'_>, report: &mut Report) {
     const HELP: &str = "make one with `mkpasswd --method=yescrypt` or `openssl passwd -6`";
+    const DAMAGED: &str = "this hash is cut short or damaged, so no password will match it";
     // These lock the account.
     let Some(hash) = hash.filter(|hash| !matches!(*hash, "" | "x") && !hash.starts_with(['!', '*'])) else { return };
     let is_digest = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./".contains(&byte));
@@ -87,8 +88,9 @@ fn password(hash: Option<&str>, at: At<'_>, report: &mut Report) {
             if is_digest(digest) && length.is_none_or(|length| digest.len() == length) {
                 return;
             }
-            "this hash is cut short or damaged, so no password will match it"
+            DAMAGED
         }
+        [_] if hash.ends_with("...") => DAMAGED,
         [_] if hash.len() == 13 && is_digest(hash) => "this is a plain-text password, or else an obsolete DES hash",
         _ => return not_a_hash(hash, at, HELP, report),
     };
@@ -98,11 +100,7 @@ fn password(hash: Option<&str>, at: At<'_>, report: &mut Report) {
 fn not_a_hash(value: &str, at: At<'_>, help: &str, report: &mut Report) {
     let (severity, code, message) = match looks_templated(value) {
         true => (Severity::Warning, Code::Template, "this looks like an unrendered template, not a password hash"),
-        false => (
-            Severity::Error,
-            Code::PasswordHash,
-            "this is plain text, not a password hash, so no one can log in with it",
-        ),
+        false => (Severity::Error, Code::PasswordHash, "this is plain text, not a hash, so no password will match it"),
     };
     report.add(severity, code, at.key("password_hash"), message).help(help);
 }

@@ -8,11 +8,11 @@ use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity, Span, Step};
 use crate::load::{Loaded, Root};
 use crate::yaml::{Node, Source};
 
-/// A file, line and column.
-type Place = (Option<String>, Option<(usize, usize)>);
+/// A file, a line and a path. Not the column, which reading moves to the cause of a fault.
+type Place = (Option<String>, Option<usize>, Path);
 
-pub(super) fn place_of(diagnostic: &Diagnostic) -> Place {
-    (diagnostic.file.clone(), diagnostic.position.as_ref().map(|position| (position.line, position.column)))
+fn place_of(diagnostic: &Diagnostic) -> Place {
+    (diagnostic.file.clone(), diagnostic.position.as_ref().map(|position| position.line), diagnostic.path.clone())
 }
 
 pub(super) struct Findings<'a> {
@@ -25,7 +25,7 @@ pub(super) struct Findings<'a> {
     unfilled: HashSet<Place>,
     /// Diagnostics of `read` whose cause a rule names better.
     replaced: HashSet<(Place, Code)>,
-    /// Roles, pools and aliases all lead back to the same line.
+    /// Several roles or pools lead back to the same line.
     seen: HashSet<(Place, String)>,
     report: Report,
 }
@@ -113,7 +113,9 @@ impl<'a> Findings<'a> {
     /// Drops what reading reported with this `code` at this place of the Ignition config.
     pub(super) fn replace(&mut self, config: &Loaded, code: Code, at: impl Into<Path>) {
         if !self.report.is_full(Severity::Error) && !self.report.is_full(Severity::Warning) {
-            self.replaced.insert((place_of(&placed(config, Root::Ignition, at.into())), code));
+            let place = place_of(&placed(config, Root::Ignition, at.into()));
+            self.refused.remove(&place);
+            self.replaced.insert((place, code));
         }
     }
 
@@ -136,7 +138,7 @@ impl<'a> Findings<'a> {
 }
 
 /// A diagnostic with no message, for its place alone.
-pub(super) fn placed(config: &Loaded, root: Root, path: Path) -> Diagnostic {
+fn placed(config: &Loaded, root: Root, path: Path) -> Diagnostic {
     let mut diagnostic = Diagnostic { path, ..Diagnostic::new(Severity::Note, Code::Skipped, "") };
     config.place(root, &mut diagnostic);
     diagnostic

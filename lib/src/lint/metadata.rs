@@ -53,7 +53,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings<'_>) {
         }
         if wrapper.role().is_none_or(str::is_empty) && !is_rendered {
             let message = "this has no role, so only a pool with a selector of its own would take it";
-            let diagnostic = found.warning(Code::NoRole, Path::of("metadata.labels"), message);
+            let diagnostic = found.warning(Code::NoRole, Path::of("metadata.labels").key(ROLE_LABEL), message);
             diagnostic.help(format!("add the label `{ROLE_LABEL}: worker`, or another role"));
         }
     }

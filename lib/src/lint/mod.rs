@@ -28,6 +28,8 @@ mod secrets;
 mod syntax;
 mod units;
 
+use std::collections::HashSet;
+
 use findings::Findings;
 use os::Os;
 
@@ -91,9 +93,11 @@ impl Linter {
         let translated = translate_each(inputs, options).map(Checked::ignore_warnings);
         let mut report = self.run(inputs, options);
         let errors = report.iter().filter(|found| found.severity == Severity::Error);
-        let reported: Vec<_> = errors.map(findings::place_of).collect();
+        let reported: HashSet<_> = errors.map(|found| (found.file.clone(), found.code)).collect();
         for refusal in translated.as_ref().err().into_iter().flat_map(Error::diagnostics) {
-            if refusal.severity == Severity::Error && !reported.contains(&findings::place_of(refusal)) {
+            // A placeholder stands for the errors that it causes.
+            let is_reported = |code| reported.contains(&(refusal.file.clone(), code));
+            if refusal.severity == Severity::Error && !is_reported(refusal.code) && !is_reported(Code::Placeholder) {
                 secrets::conceal(report.push(refusal.clone()));
             }
         }

@@ -90,7 +90,10 @@ fn install_only(config: &Config, release: Release, report: &mut Report) {
     let (storage, children) = (&config.storage, &config.ignition.config);
     let first_set = |fields: &[(&'static str, bool)]| {
         let set: Vec<&'static str> = fields.iter().filter(|(_, is_set)| *is_set).map(|(field, _)| *field).collect();
-        Some((Path::of(set.first()?), one_of(&set)))
+        let first = *set.first()?;
+        // Only an entry leads back to the `boot_device` that it came from.
+        let is_device = ["disks", "raid", "filesystems", "luks"].iter().any(|list| first.ends_with(list));
+        Some((if is_device { Path::of(first).index(0) } else { Path::of(first) }, one_of(&set)))
     };
     let irreconcilable = [
         ("storage.disks", !storage.disks.is_empty()),

@@ -15,8 +15,16 @@ const TELLING_WORDS: [&str; 10] = [
     "apikey",
     "\"auth",
 ];
-const SECRET_FIELDS: [&str; 6] =
-    ["password_hash", "passwordHash", "key_file", "keyFile", "http_headers", "httpHeaders"];
+const SECRET_FIELDS: [&str; 8] = [
+    "password_hash",
+    "passwordHash",
+    "key_file",
+    "keyFile",
+    "http_headers",
+    "httpHeaders",
+    "ssh_authorized_keys",
+    "sshAuthorizedKeys",
+];
 
 /// Whether `line` names a secret, or has encoded data or a login that could be one.
 pub(super) fn may_be_in(line: &str) -> bool {

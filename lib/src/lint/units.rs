@@ -1,4 +1,4 @@
-//! Settings that systemd ignores, because their section is misspelt or missing.
+//! Units that do not parse, and settings that systemd ignores because their section is misspelt or missing.
 
 use super::Subject;
 use super::contents::{Kind, Text};
@@ -36,13 +36,24 @@ const QUADLET_SECTIONS: &[(&str, &[&str])] = &[
 pub(super) fn check(subject: &Subject<'_>, text: &Text<'_>, findings: &mut Findings<'_>) {
     let Some((own, is_dropin)) = sections_for(text) else { return };
     let Ok(contents) = std::str::from_utf8(&text.bytes) else { return };
-    let Ok(sections) = unit_file::parse(contents) else { return };
     let known = || own.iter().copied().chain(["Unit", "Install"]);
     let span = |part: &str| {
         let start = part.as_ptr().addr() - contents.as_ptr().addr();
         Span::new(start, start + part.len())
     };
     let mut found = Report::default();
+    let sections = match (unit_file::parse(contents), text.kind) {
+        (Ok(sections), _) => sections,
+        // Translation reports this at the key, as Butane does.
+        (Err(error), Kind::Unit(_)) => {
+            let line = contents.lines().nth(error.line - 1).unwrap_or(contents).trim();
+            found.error(Code::UnitSyntax, Path::default(), error.cause).span(span(line));
+            findings.replace(subject.loaded, Code::UnitSyntax, text.at.clone());
+            Vec::new()
+        }
+        // Ignition does not parse a file, and systemd skips a line that it cannot.
+        (Err(_), _) => return,
+    };
     let mut lines = contents.lines().map(str::trim);
     if let Some(line) = lines.find(|line| !line.is_empty() && !line.starts_with(['#', ';']))
         && !line.starts_with('[')
