@@ -5,7 +5,11 @@ use serde_json::Value;
 use crate::support::Scratch;
 
 fn scratch() -> Scratch {
-    let writing = |path| format!("variant: fcos\nversion: 1.6.0\nstorage:\n  files:\n    - path: {path}\n      contents: {{inline: a}}\n");
+    let writing = |path| {
+        format!(
+            "variant: fcos\nversion: 1.6.0\nstorage:\n  files:\n    - path: {path}\n      contents: {{inline: a}}\n"
+        )
+    };
     let scratch = Scratch::new();
     scratch.write("good.bu", writing("/etc/a")).write("likely.bu", writing("/etc/hosts"));
     scratch.write("certain.bu", writing("/usr/a")).write("broken.bu", writing("a"));
@@ -13,7 +17,9 @@ fn scratch() -> Scratch {
 }
 
 fn openshift(name: &str, body: &str) -> String {
-    format!("variant: openshift\nversion: 4.13.0\nmetadata: {{name: {name}, labels: {{machineconfiguration.openshift.io/role: worker}}}}\n{body}")
+    format!(
+        "variant: openshift\nversion: 4.13.0\nmetadata: {{name: {name}, labels: {{machineconfiguration.openshift.io/role: worker}}}}\n{body}"
+    )
 }
 
 #[test]
@@ -93,7 +99,9 @@ fn the_api_server_proxy_is_clean() {
     let scratch = Scratch::new();
     for engine in ["relay", "haproxy"] {
         for release in ["4.12", "4.18", "4.22"] {
-            let flags = format!("--engine {engine} --release {release} --image example.com/proxy:1 --upstream a.example.com:6443");
+            let flags = format!(
+                "--engine {engine} --release {release} --image example.com/proxy:1 --upstream a.example.com:6443"
+            );
             scratch.run(&format!("apiserver-proxy {flags} --role worker --role master -o proxy.yaml")).ok();
             scratch.run(&format!("apiserver-proxy {flags} --butane -o proxy.bu")).ok();
             assert_eq!(scratch.run(&format!("lint --strict --release {release} proxy.yaml proxy.bu")).ok(), "");

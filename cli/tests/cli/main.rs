@@ -2,6 +2,7 @@
 
 mod apiserver_proxy;
 mod fleet;
+mod lint;
 mod manual;
 mod static_pod;
 mod support;

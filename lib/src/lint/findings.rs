@@ -1,11 +1,12 @@
 //! Placing what the rules find in the user's files, so that one fault gives one diagnostic.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::contents::Text;
 use super::{placeholders, secrets};
 use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity, Span, Step};
 use crate::load::{Loaded, Root};
+use crate::rollout::refusals::Refusal;
 use crate::yaml::{Node, Source};
 
 /// A file, a line and a path. Not the column, which reading moves to the cause of a fault.
@@ -20,7 +21,7 @@ pub(super) struct Findings<'a> {
     /// What reading and translating reported.
     read: Report,
     /// The places of its errors. What a rule finds there follows from them.
-    refused: HashSet<Place>,
+    refused: HashMap<Place, Code>,
     /// Values that hold a placeholder.
     unfilled: HashSet<Place>,
     /// Diagnostics of `read` whose cause a rule names better.
@@ -32,7 +33,11 @@ pub(super) struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub(super) fn new(read: Report, allowed: &'a [Code]) -> Self {
-        let refused = read.iter().filter(|found| found.severity == Severity::Error).map(place_of).collect();
+        let refused = read
+            .iter()
+            .filter(|found| found.severity == Severity::Error)
+            .map(|found| (place_of(found), found.code))
+            .collect();
         let (unfilled, replaced, seen, report) = Default::default();
         Self { allowed, read, refused, unfilled, replaced, seen, report }
     }
@@ -54,7 +59,7 @@ impl<'a> Findings<'a> {
         }
         let holder = Holder::of(config, text);
         // Contents that could not be read have a stand-in, and Butane has checked inline units and children.
-        if self.refused.contains(&place_of(&holder.key)) {
+        if self.refused.contains_key(&place_of(&holder.key)) {
             return;
         }
         let contents = String::from_utf8_lossy(&text.bytes);
@@ -93,10 +98,27 @@ impl<'a> Findings<'a> {
         }
     }
 
+    /// Adds a refusal of the operator's: as an error if one with its code `is_certain`, else as a warning.
+    pub(super) fn refuse(&mut self, refusal: Refusal<'_>, is_certain: impl FnOnce(Code) -> bool) {
+        if !self.report.is_full(Severity::Error) {
+            let found = refusal.into_diagnostic();
+            self.push(Diagnostic {
+                severity: if is_certain(found.code) { Severity::Error } else { Severity::Warning },
+                ..found
+            });
+        }
+    }
+
+    /// The files that have an error so far.
+    pub(super) fn failed_files(&self) -> HashSet<Option<String>> {
+        let errors = self.read.iter().chain(self.report.iter()).filter(|found| found.severity == Severity::Error);
+        errors.map(|found| found.file.clone()).collect()
+    }
+
     /// Adds a diagnostic that has its place.
     pub(super) fn push(&mut self, diagnostic: Diagnostic) {
         let place = place_of(&diagnostic);
-        let follows = self.refused.contains(&place) || self.unfilled.contains(&place);
+        let follows = self.refused.contains_key(&place) || self.unfilled.contains(&place);
         if self.wants(&diagnostic)
             && (!follows || diagnostic.code == Code::Placeholder)
             && self.seen.insert((place, diagnostic.message.clone()))
@@ -114,7 +136,9 @@ impl<'a> Findings<'a> {
     pub(super) fn replace(&mut self, config: &Loaded, code: Code, at: impl Into<Path>) {
         if !self.report.is_full(Severity::Error) && !self.report.is_full(Severity::Warning) {
             let place = place_of(&placed(config, Root::Ignition, at.into()));
-            self.refused.remove(&place);
+            if self.refused.get(&place) == Some(&code) {
+                self.refused.remove(&place);
+            }
             self.replaced.insert((place, code));
         }
     }

@@ -6,8 +6,8 @@ use crate::diagnostic::{At, Code, Path, Report, one_of, quoted};
 use crate::ignition::{Config, File};
 use crate::load::Root;
 use crate::model::Model;
-use crate::rollout::Release;
 use crate::rollout::facts::{Behaviour, FORCE_FILE, REGISTRIES_CONF};
+use crate::rollout::{Kind, Release, refusals};
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings<'_>) {
     let (Some(release), Some(wrapper)) = (subject.release, subject.loaded.machine_config()) else { return };
@@ -18,6 +18,15 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings<'_>) {
     users(config, release, &mut found);
     install_only(config, release, &mut found);
     findings.add(subject.loaded, Root::Ignition, found);
+
+    for refusal in refusals::in_config(subject.loaded, release) {
+        // The newest release may yet learn to read a newer version.
+        let is_open = refusal.kind == Kind::Config && release == Release::newest();
+        if let (Kind::File, Some((_, _, mode))) = (refusal.kind, &refusal.place) {
+            findings.replace(subject.loaded, Code::SpecialModeBits, mode.clone());
+        }
+        findings.refuse(refusal, |_| !is_open);
+    }
 
     let mut found = Report::default();
     if wrapper.spec.fips == Some(true) {

@@ -8,9 +8,10 @@ use super::paths::{Parents, entries};
 use crate::diagnostic::{Code, Path, Report, Severity, quoted};
 use crate::ignition::{File, Resource, Unit};
 use crate::load::{Loaded, Root};
-use crate::rollout::Release;
+use crate::rollout::configs::name;
 use crate::rollout::facts::Behaviour;
 use crate::rollout::pool::{Entry, GENERATED, Merged, Pool, role};
+use crate::rollout::{Kind, Release, refusals};
 use crate::{Limits, MachineConfig};
 
 pub(super) fn check(configs: &[Loaded], release: Option<Release>, limits: &Limits, findings: &mut Findings<'_>) {
@@ -18,21 +19,27 @@ pub(super) fn check(configs: &[Loaded], release: Option<Release>, limits: &Limit
     for config in one_of_each_name(configs, findings) {
         role(config).into_iter().for_each(|role| by_role.entry(role).or_default().push(config));
     }
+    let failed = findings.failed_files();
     for (role, own) in &by_role {
         let workers = by_role.get("worker").filter(|_| *role != "worker").into_iter().flatten();
         let candidates = || own.iter().chain(workers.clone()).copied();
         let pool = Pool::select(candidates(), role, Release::choose(release, candidates()));
         let merged = pool.merge();
+        for refusal in refusals::in_pool(&pool, &merged) {
+            // A config that is invalid or too large alone is so in the merge too.
+            let is_new =
+                |(config, ..): &(&Loaded, _, _)| refusal.kind == Kind::Extensions || !failed.contains(&config.file);
+            if refusal.place.as_ref().is_some_and(is_new) {
+                // The cluster's own configs may have what is missing.
+                findings.refuse(refusal, |code| code != Code::Missing);
+            }
+        }
         let mut rules = Rules { release: pool.release, limits, findings };
         rules.files(&merged);
         rules.units(&merged);
         rules.settings(&pool);
         rules.files_as_directories(&pool, &merged);
     }
-}
-
-fn name(config: &Loaded) -> &str {
-    config.machine_config().map_or("", |wrapper| &wrapper.metadata.name)
 }
 
 /// The first MachineConfig of each name. Names are cluster-wide, so their roles do not matter.

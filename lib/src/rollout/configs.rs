@@ -77,7 +77,7 @@ pub(super) fn reread(wrapper: &mut MachineConfig) {
 }
 
 /// The name of a MachineConfig, or the file of an Ignition config.
-pub(super) fn name(config: &Loaded) -> &str {
+pub(crate) fn name(config: &Loaded) -> &str {
     config.machine_config().map(|wrapper| &wrapper.metadata.name).or(config.file.as_ref()).map_or("", String::as_str)
 }
 

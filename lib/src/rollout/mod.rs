@@ -1,6 +1,6 @@
 //! What OpenShift's Machine Config Operator does with configs, worked out before they are applied.
 
-mod configs;
+pub(crate) mod configs;
 mod decompile;
 mod diff;
 mod extract;
@@ -8,7 +8,7 @@ pub(crate) mod facts;
 mod policy;
 pub(crate) mod pool;
 mod previous;
-mod refusals;
+pub(crate) mod refusals;
 mod release;
 mod render;
 

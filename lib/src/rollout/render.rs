@@ -76,7 +76,7 @@ pub fn render(
         return report.finish(None);
     }
     let merged = members.merge();
-    refusals::find(&members, &merged).into_iter().for_each(|refusal| refusal.report(&mut report));
+    refusals::find(&members, &merged).into_iter().for_each(|refusal| _ = report.push(refusal.into_diagnostic()));
 
     let origins = origins(Kind::File, &merged.files).chain(origins(Kind::Unit, &merged.units)).collect();
     let mut machine_config = MachineConfig::default();

@@ -13,7 +13,7 @@ fn an_owner_exists() {
     const OWNED: &str =
         "storage: {files: [{path: /etc/a, user: {name: app}, group: {name: app}}, {path: /etc/b, user: {name: core}}]}";
     assert_eq!(found(&fcos(OWNED)), ["warning unknown-owner app"]);
-    assert_eq!(found(&openshift("4.18", "a", "worker", OWNED)), ["warning unknown-owner app"]);
+    assert_eq!(found(&openshift("4.11", "a", "worker", OWNED)), ["warning unknown-owner app"]);
     assert_eq!(
         found(&fcos(&format!("{OWNED}\npasswd: {{users: [{{name: app, no_user_group: true}}]}}"))),
         ["warning unknown-owner app"]

@@ -72,6 +72,10 @@ fn configs_that_are_right_alone_can_fail_together() {
         found_among(&[&devel, &realtime, &machine_config("c", "infra", "")]),
         ["error unsupported kernel-devel"]
     );
+    let unit = machine_config("c", "worker", &config("systemd: {units: [{name: a.service, contents: '[Unit]'}]}"));
+    let as_file = writes("b", "worker", B).replace("/etc/a", "/etc/systemd/system/a.service");
+    assert_eq!(found_among(&[&unit, &as_file]), ["error path-conflict {path"]);
+    assert_eq!(found(&writes("a", "worker", "")), ["warning missing {path"]);
     let large: Vec<String> = (0..7).map(|index| of_size(&format!("a{index}"), 250_000 + index)).collect();
     assert_eq!(found_among(&large.iter().map(String::as_str).collect::<Vec<_>>()), ["error too-large a6"]);
 }
