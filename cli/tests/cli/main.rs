@@ -4,6 +4,7 @@ mod apiserver_proxy;
 mod fleet;
 mod lint;
 mod manual;
+mod rollout;
 mod static_pod;
 mod support;
 mod translate;

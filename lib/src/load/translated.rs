@@ -56,7 +56,8 @@ pub(super) fn ignition(node: &Node, invalid: Severity, report: &mut Report) -> O
 fn ignition3(node: &Node, dialect: Dialect, report: &mut Report) -> Option<ignition::Config> {
     let text = read::version_text(node).unwrap_or_default();
     let version = text.parse::<IgnitionVersion>().map_err(|SpecError { message, help }| {
-        let message = if text.is_empty() { "`ignition.version` is missing".to_owned() } else { message };
+        let message =
+            if text.is_empty() { "`ignition.version` is missing, or is not text".to_owned() } else { message };
         report.error(Code::UnknownSpec, Path::of("ignition.version"), message).help(help);
     });
     Some(read::config(node, version.ok()?, dialect, report))

@@ -1,12 +1,12 @@
 //! Which configs a pool selects, their order, and the operator's merge of them.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Release;
 use super::facts::{BUILT_IN_ROLES, Behaviour};
 use crate::diagnostic::At;
 use crate::load::Loaded;
-use crate::model::{Model, Trace};
+use crate::model::{Keyed, Model, Trace};
 use crate::{MachineConfig, ignition, machine_config};
 
 pub(crate) const GENERATED: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
@@ -64,26 +64,28 @@ impl<'a> Pool<'a> {
     pub(crate) fn merge(&self) -> Merged<'a> {
         let mut merged =
             Merged { ignition: Default::default(), spec: self.spec(), files: BTreeMap::new(), units: BTreeMap::new() };
-        let mut layers = Vec::new();
+        let (mut files, mut units) = (Merging::default(), Merging::default());
         for (config, own) in self.members.iter().filter_map(|config| Some((*config, config.ignition()?))) {
             let storage = &own.storage;
-            let others = storage.directories.iter().map(|it| &it.path).chain(storage.links.iter().map(|it| &it.path));
-            others.for_each(|path| drop(merged.files.remove(path.as_str())));
+            for path in storage.directories.iter().map(|it| &it.path).chain(storage.links.iter().map(|it| &it.path)) {
+                merged.files.remove(path.as_str());
+                files.remove(path);
+            }
             for (index, file) in storage.files.iter().enumerate() {
                 merged.files.entry(&file.path).or_default().push(Entry { config, index });
             }
             for (index, unit) in own.systemd.units.iter().enumerate() {
                 merged.units.entry(&unit.name).or_default().push(Entry { config, index });
             }
-            layers.push(own.clone());
-        }
-        if !self.release.has(Behaviour::InheritedCompression) {
-            let files = layers.iter_mut().flat_map(|layer| &mut layer.storage.files);
-            files.for_each(|file| _ = file.contents.compression.get_or_insert_default());
-        }
-        for layer in layers {
+            let mut layer = own.clone();
+            if !self.release.has(Behaviour::InheritedCompression) {
+                layer.storage.files.iter_mut().for_each(|file| _ = file.contents.compression.get_or_insert_default());
+            }
             merged.ignition.merge_child(layer, At::Root, &mut Trace::default());
+            files.take(&mut merged.ignition.storage.files);
+            units.take(&mut merged.ignition.systemd.units);
         }
+        (merged.ignition.storage.files, merged.ignition.systemd.units) = (files.finish(), units.finish());
         self.fill_defaults(&mut merged.ignition);
         merged
     }
@@ -145,5 +147,32 @@ impl<'a> Pool<'a> {
         };
         let naming = self.wrappers().filter(|wrapper| field(&wrapper.spec).as_ref().is_some_and(|it| !it.is_empty()));
         field(&naming.filter(|wrapper| rank(wrapper).is_some()).max_by_key(rank)?.spec).clone()
+    }
+}
+
+/// A list that many configs merge into. Ignition's merge would go through all of it for each of them.
+#[derive(Default)]
+struct Merging<T> {
+    items: Vec<Option<T>>,
+    indexes: HashMap<String, usize>,
+}
+
+impl<T: Model + Keyed> Merging<T> {
+    fn take(&mut self, later: &mut Vec<T>) {
+        for item in later.drain(..) {
+            let index = *self.indexes.entry(item.key().into_owned()).or_insert(self.items.len());
+            match self.items.get_mut(index) {
+                Some(earlier) => earlier.merge_child(Some(item), At::Root, &mut Trace::default()),
+                None => self.items.push(Some(item)),
+            }
+        }
+    }
+
+    fn remove(&mut self, key: &str) {
+        self.indexes.remove(key).into_iter().for_each(|index| self.items[index] = None);
+    }
+
+    fn finish(self) -> Vec<T> {
+        self.items.into_iter().flatten().collect()
     }
 }

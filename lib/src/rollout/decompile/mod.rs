@@ -106,15 +106,9 @@ pub fn decompile(
     let mut needs_previous = false;
     for original in configs.iter().filter(|config| !invalid.contains(&config.file)) {
         let directory = choices.local_files.then(|| directory_for(original, &mut directories));
-        let mut attempts = specs_for(original, choices).into_iter().map(|spec| {
-            Attempt::new(original, &Unembedding { spec, limits: &options.limits, directory: directory.clone() })
-        });
-        let Some(first) = attempts.next() else { continue };
-        let attempt = if first.report.has_errors() {
-            attempts.find(|it| !it.report.has_errors()).unwrap_or(first)
-        } else {
-            first
-        };
+        let try_spec =
+            |spec| Attempt::new(original, &Unembedding { spec, limits: &options.limits, directory: directory.clone() });
+        let Some(attempt) = first_that_works(specs_for(original, choices), try_spec) else { continue };
         report.absorb(attempt.report, |diagnostic| place(original, diagnostic));
         needs_previous |= attempt.needs_previous;
         result.configs.push(attempt.config);
@@ -178,6 +172,22 @@ fn specs_for(config: &Loaded, choices: &DecompileOptions) -> Vec<Spec> {
     let stable = specs.iter().filter(|spec| !spec.version().is_experimental()).count();
     specs.truncate(stable.max(1));
     specs
+}
+
+/// If none does, the faults of the first stand for all.
+fn first_that_works(specs: Vec<Spec>, try_spec: impl Fn(Spec) -> Attempt) -> Option<Attempt> {
+    let (&best, others) = specs.split_first()?;
+    let first = try_spec(best);
+    let mut others = others.iter().filter(|_| first.report.has_errors()).map(|spec| (spec, try_spec(*spec)));
+    let Some((spec, mut attempt)) = others.find(|(_, attempt)| !attempt.report.has_errors()) else {
+        return Some(first);
+    };
+    let version = spec.ignition_version();
+    let message = format!(
+        "{best} cannot express this, so it is written as {spec}, which needs a system that reads Ignition {version}"
+    );
+    attempt.report.warning(Code::Unsupported, Path::of("ignition.version"), message);
+    Some(attempt)
 }
 
 /// Moves a diagnostic from its place in the Butane config to the same in `original`.

@@ -62,12 +62,14 @@ impl<'a> Comparison<'a> {
                     .or(it.name.clone())
                     .filter(|it| !matches!(it.as_str(), "" | "root" | "0"))
             };
-            (file.mode.unwrap_or(DEFAULT_MODE), owner(&file.user), owner(&file.group))
+            (file.mode.unwrap_or(DEFAULT_MODE), owner(&file.user), owner(&file.group), file.overwrite != Some(false))
         };
         let verdict = Verdict::by_rule(self.options.policy.for_file(path, self.release), "path");
         let entry = self.sides.iter().rev().find_map(|side| side.files.get(path)?.last());
         let change = self.add(Kind::File, Some(path), status, details, verdict);
-        change.encoding_only = same_contents && on_node(old) == on_node(new) && old.append == new.append;
+        change.encoding_only = same_contents
+            && on_node(old) == on_node(new)
+            && (&old.append, &old.contents.verification) == (&new.append, &new.contents.verification);
         change.config = entry.map(|entry| name(entry.config).to_owned());
     }
 

@@ -94,7 +94,7 @@ pub fn diff(old: &[Input], new: &[Input], options: &Options, choices: &DiffOptio
     let new = Configs::read(new, options, Severity::Error, &mut found).without_extras(&mut found);
     let diff = compare([&old, &new], options, choices, &mut found);
     let mut report = Report::default();
-    report.absorb(found, if choices.show_secrets { |_: &mut Diagnostic| () } else { Diagnostic::hide_excerpt });
+    report.absorb(found, if choices.show_secrets { |_: &mut Diagnostic| () } else { secrets::hide_in });
     report.finish(diff)
 }
 
@@ -152,6 +152,9 @@ fn compare(sides: [&Configs; 2], options: &Options, choices: &DiffOptions, repor
 
     let notes = vec!["The cluster's own configs count only if they are given on both sides.".to_owned()];
     let mut diff = Diff { action: Action::None, cause: None, release, pools: Vec::new(), changes: Vec::new(), notes };
+    if choices.release.is_none() {
+        diff.notes.push(format!("No release was given, so {release} is assumed."));
+    }
     for (name, sides) in &pools {
         let changes = compare_pool(*name, sides, options, choices, report);
         let action = changes.iter().map(|change| change.action).max().unwrap_or(Action::None);

@@ -1,10 +1,12 @@
 //! Recognising what must not end up in a pull request's comments. A miss is worse than a false match.
 
+use crate::diagnostic::{Code, Diagnostic};
+
 pub(super) const HIDDEN: &str = "(hidden)";
 
-/// Signs, in lower case, that a whole text is secret: PEM and PGP keys, pull secrets and kubeconfigs, and the start
-/// of the first two in base64.
-const WHOLE: [&str; 10] = [
+/// Signs, in lower case, that a whole text is secret: private keys, pull secrets and kubeconfigs, and the start of
+/// a PEM key or a pull secret in base64.
+const WHOLE: &[&str] = &[
     "private key-----",
     "private key block",
     "age-secret-key-",
@@ -14,6 +16,9 @@ const WHOLE: [&str; 10] = [
     "dockerconfigjson",
     "client-key-data",
     "ls0tls1crudjtibquklwqvrf",
+    "ls0tls1crudjtibsu0egufjj",
+    "ls0tls1crudjtibfqybquklw",
+    "ls0tls1crudjtibpuevou1ni",
     "eyjhdxrocy",
 ];
 
@@ -50,7 +55,9 @@ pub(super) fn is_secret_text(text: &str) -> bool {
 /// The start of `line` that can be shown, if the rest is secret.
 pub(super) fn before_secret(line: &str) -> Option<&str> {
     let lower = line.to_ascii_lowercase();
-    let hash = HASHES.iter().filter_map(|prefix| lower.find(prefix).filter(|at| is_hash(&lower[*at..])));
+    let hash = HASHES
+        .iter()
+        .filter_map(|prefix| lower.match_indices(prefix).map(|(at, _)| at).find(|at| is_hash(&lower[*at..])));
     let assigned = lower.match_indices(['=', ':']).map(|(at, _)| at).find(|at| {
         let name = lower[..*at].trim_end_matches([' ', '\t', '"', '\'']);
         let value = || lower[at + 1..].trim_start_matches([' ', '\t', '"', '\'']);
@@ -65,7 +72,17 @@ pub(super) fn before_secret(line: &str) -> Option<&str> {
     Some(&line[..hash.chain(assigned.map(|at| at + 1)).chain(credentials).min()?])
 }
 
+/// Any source line may hold a secret, and so may a value that a message quotes.
+pub(super) fn hide_in(diagnostic: &mut Diagnostic) {
+    diagnostic.hide_excerpt();
+    if diagnostic.code == Code::WrongType
+        && let Some(quote) = diagnostic.message.find('`')
+    {
+        diagnostic.message.replace_range(quote.., HIDDEN);
+    }
+}
+
 /// Tells `$6$salt$digest` from a shell script's `$1$2`.
 fn is_hash(text: &str) -> bool {
-    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"$./=,".contains(byte)).count() >= 12
+    text.bytes().take(12).take_while(|byte| byte.is_ascii_alphanumeric() || b"$./=,".contains(byte)).count() == 12
 }

@@ -1,0 +1,11 @@
+//! Reading, merging, comparing and decompiling configs, through the public API.
+
+mod decompile;
+mod details;
+mod policy;
+mod previous;
+mod reading;
+mod registries;
+mod render;
+mod support;
+mod verdicts;
