@@ -54,9 +54,10 @@ impl Previous {
     pub fn read(inputs: &[Input]) -> Result<Checked<Self>, Error> {
         let mut report = Report::default();
         let configs = Configs::read(inputs, &Options::new(), Severity::Note, &mut report).without_extras(&mut report);
-        report.retain(|diagnostic| diagnostic.severity == Severity::Error);
         if configs.0.is_empty() {
             refuse_nothing(&mut report);
+        } else {
+            report.retain(|diagnostic| diagnostic.severity == Severity::Error);
         }
         report.finish(Some(Self::of(configs.0.iter().collect())))
     }

@@ -18,6 +18,7 @@ pub(crate) struct Draft {
 /// The output counts only if no error was reported.
 pub(crate) struct Translated {
     pub(crate) output: Output,
+    #[cfg_attr(not(feature = "rollout"), expect(dead_code))]
     pub(crate) origins: Origins,
     pub(crate) places: Places,
 }

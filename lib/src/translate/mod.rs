@@ -8,6 +8,7 @@ mod places;
 use std::collections::BTreeSet;
 
 pub(crate) use draft::Draft;
+#[cfg(feature = "rollout")]
 pub(crate) use fragments::Fragments;
 use fragments::read_drafts;
 pub(crate) use metadata::Overrides;

@@ -80,9 +80,12 @@ fn diagnostics_hold_no_secret_either() {
 
 #[test]
 fn binary_and_large_contents_are_only_measured() {
-    for (contents, why) in
-        [(vec![0xff; 10], Withheld::Binary), (vec![0; 10], Withheld::Binary), (vec![b'\n'; 200_000], Withheld::Large)]
-    {
+    for (contents, why) in [
+        (vec![0xff; 10], Withheld::Binary),
+        (vec![0; 10], Withheld::Binary),
+        (vec![b'\n'; 50_001], Withheld::Large),
+        (vec![b'a'; 200_000], Withheld::Large),
+    ] {
         let detail = diff("", &files(&zipped_entry("/a", &contents)), &on("4.18")).changes.remove(0).details.remove(0);
         assert_eq!(
             (detail.withheld, detail.diff, detail.new),

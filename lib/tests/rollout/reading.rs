@@ -98,6 +98,16 @@ fn a_list_from_a_cluster() {
 }
 
 #[test]
+fn a_misspelt_kind_is_not_skipped() {
+    let with = |kind| [worker(""), Input::new("b", format!("kind: {kind}"))];
+    assert_eq!(
+        faults(&render(&with("Machineconfig"), None, None, &Options::new()).unwrap_err()),
+        ["wrong-document $.kind"]
+    );
+    assert!(render(&with("MachineConfigPool"), None, None, &Options::new()).unwrap().strict().is_ok());
+}
+
+#[test]
 fn every_openshift_spec_is_a_release_that_reads_it() {
     for (spec, release) in Spec::all().filter_map(|spec| Some((spec, Release::of(spec)?))) {
         assert_eq!(format!("v{release}.7").parse(), Ok(release));

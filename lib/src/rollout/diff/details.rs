@@ -8,8 +8,9 @@ use similar::{ChangeTag, TextDiff};
 use super::secrets::{HIDDEN, before_secret, is_secret_text};
 use super::{Detail, Withheld};
 
-/// Contents past this are not compared line by line.
+/// Contents past these are not compared line by line.
 const LARGEST_TEXT: usize = 1 << 20;
+const MOST_LINES: usize = 50_000;
 const LARGEST_DIFF: usize = 128 << 10;
 
 /// The fields that differ in one change. Each method adds nothing for equal sides.
@@ -98,7 +99,7 @@ impl Details {
     }
 
     fn hunks(&self, texts: [&str; 2], before_secret: fn(&str) -> Option<&str>) -> Result<Option<String>, Withheld> {
-        if texts.iter().any(|text| text.len() > LARGEST_TEXT) {
+        if texts.iter().any(|text| text.len() > LARGEST_TEXT || text.lines().count() > MOST_LINES) {
             return Err(Withheld::Large);
         }
         if !self.show_secrets && texts.into_iter().any(is_secret_text) {

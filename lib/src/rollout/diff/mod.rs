@@ -152,6 +152,9 @@ fn compare(sides: [&Configs; 2], options: &Options, choices: &DiffOptions, repor
 
     let notes = vec!["The cluster's own configs count only if they are given on both sides.".to_owned()];
     let mut diff = Diff { action: Action::None, cause: None, release, pools: Vec::new(), changes: Vec::new(), notes };
+    for (name, _) in ["old", "new"].into_iter().zip(sides).filter(|(_, side)| side.0.is_empty()) {
+        diff.notes.push(format!("The {name} side holds no config."));
+    }
     if choices.release.is_none() {
         diff.notes.push(format!("No release was given, so {release} is assumed."));
     }

@@ -9,6 +9,7 @@ pub(super) const HIDDEN: &str = "(hidden)";
 const WHOLE: &[&str] = &[
     "private key-----",
     "private key block",
+    "putty-user-key-file",
     "age-secret-key-",
     "\"auths\"",
     "\\\"auths\\\"",
@@ -26,7 +27,10 @@ const WHOLE: &[&str] = &[
 const HASHES: [&str; 9] = ["$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$argon2", "grub.pbkdf2."];
 
 /// The ends of names that a secret is assigned to.
-const NAMES: [&str; 11] = [
+const NAMES: &[&str] = &[
+    "authorization",
+    "credential",
+    "credentials",
     "password",
     "passwd",
     "passphrase",
@@ -75,10 +79,10 @@ pub(super) fn before_secret(line: &str) -> Option<&str> {
 /// Any source line may hold a secret, and so may a value that a message quotes.
 pub(super) fn hide_in(diagnostic: &mut Diagnostic) {
     diagnostic.hide_excerpt();
-    if diagnostic.code == Code::WrongType
-        && let Some(quote) = diagnostic.message.find('`')
-    {
-        diagnostic.message.replace_range(quote.., HIDDEN);
+    let Diagnostic { code, message, .. } = diagnostic;
+    let may_be_secret = *code == Code::WrongType || is_secret_text(message) || before_secret(message).is_some();
+    if let Some(quote) = message.find('`').filter(|_| may_be_secret) {
+        message.replace_range(quote.., HIDDEN);
     }
 }
 
