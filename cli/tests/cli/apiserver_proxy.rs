@@ -14,6 +14,15 @@ fn the_butane_source_translates_to_the_same_bytes() {
 }
 
 #[test]
+fn lint_finds_nothing() {
+    let scratch = Scratch::new();
+    for flags in ["", "--engine haproxy", "--listen [fd00::1]:443"] {
+        scratch.run(&format!("{BASE} {flags} -o proxy.yaml")).ok();
+        scratch.run("lint --strict --release 4.18 proxy.yaml").ok();
+    }
+}
+
+#[test]
 fn the_role_names_the_machine_config() {
     let scratch = Scratch::new();
     assert!(scratch.run(BASE).ok().contains("role: worker\n  name: 99-worker-kube-apiserver-proxy\n"));

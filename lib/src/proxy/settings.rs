@@ -157,14 +157,19 @@ fn upstreams(given: &ApiServerProxy, report: &mut Report) -> Vec<Endpoint> {
 fn credentials(input: &Input, report: &mut Report) -> Option<String> {
     const KEY: &str = "http_proxy_credentials";
     let line = file(report, KEY, "credentials", input, |text| {
-        let line = text.trim_end_matches(['\r', '\n']);
-        let valid = line.contains(':') && !line.contains(char::is_control) && !line.starts_with('\u{feff}');
-        valid.then(|| format!("{line}\n")).ok_or("they must be one line of the form user:password")
+        let mut lines = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+        let line = lines.next().filter(|line| line.contains(':') && !line.contains(char::is_control));
+        let only_line = line.filter(|_| lines.next().is_none());
+        only_line.map(str::to_owned).ok_or("they must be one line of the form user:password")
     })?;
+    if line.trim() != line {
+        let message = "the credentials begin or end with a space, which will be sent as part of them";
+        report.warning(Code::InvalidValue, Path::of(KEY), message).file.clone_from(&input.name);
+    }
     let message =
         "the output holds the HTTP proxy's password, for anyone who can read it or the cluster's MachineConfigs";
     report.add(Severity::Note, Code::EmbeddedSecret, Path::of(KEY), message);
-    Some(line)
+    Some(line + "\n")
 }
 
 /// The characters of a URL's path and query, but for the quote that HAProxy's config puts around them.

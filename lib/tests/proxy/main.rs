@@ -132,12 +132,14 @@ fn the_unit_follows_the_listen_address() {
 
 #[test]
 fn credentials_are_in_one_private_file_and_in_no_message() {
-    let proxy = tunnelled().http_proxy_credentials(input("\u{feff}user:hunter2\r\n"));
+    let proxy = tunnelled().http_proxy_credentials(input("\u{feff}user:hunter2\r\n \r\n"));
     let credentials = file(&proxy, "credentials");
     assert_eq!((credentials.mode, credentials.user), (Some(Mode::new(0o600)), Owner::id(1001)));
     assert_eq!(text(&proxy, "credentials"), "user:hunter2\n");
     assert_eq!(config(&proxy).to_yaml().matches("hunter2").count(), 1);
     assert_eq!(proxy.config(release(18)).unwrap().into_parts().1[0].code, Code::EmbeddedSecret);
+    let spaced = tunnelled().http_proxy_credentials(input("user:hunter2 \n"));
+    assert!(spaced.config(release(18)).unwrap().strict().unwrap_err().to_string().contains("with a space"));
 
     let url = "http://user:hunter2@proxy.example.com";
     let mistaken = [to(url), tunnelled().http_proxy(url), tunnelled().no_proxy("user:hunter2,@proxy")];
