@@ -11,18 +11,7 @@ use crate::reporter::{Outcome, Reporter};
 use crate::target::TargetArgs;
 use crate::{input, output};
 
-const EXAMPLES: &str = "\
-Examples:
-  Relay 172.20.0.1:6443 on every worker to one API server:
-    butane-rs apiserver-proxy --release 4.18 --upstream api.example.com:6443 \\
-      --image registry.example.com/kube-apiserver-proxy:0.1.0
-
-  The same with the HAProxy of the cluster's own release:
-    butane-rs apiserver-proxy --release 4.18 --upstream api.example.com:6443 \\
-      --engine haproxy --image \"$(oc adm release info --image-for=haproxy-router)\"";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// An API server; repeat for each
     #[arg(long = "upstream", value_name = "HOST:PORT", required = true)]

@@ -41,6 +41,7 @@ pub(crate) enum Command {
     #[command(after_help = examples::STATIC_POD)]
     StaticPod(crate::static_pod::Args),
     /// Write the MachineConfig that gives nodes a local address for a remote API server
+    #[command(after_help = examples::APISERVER_PROXY)]
     ApiserverProxy(Box<crate::apiserver_proxy::Args>),
     /// Print a JSON Schema of Butane configs, for editors
     #[command(after_help = examples::SCHEMA)]

@@ -33,6 +33,13 @@ Examples:
   butane-rs static-pod pod.yaml --role worker --release 4.18
   helm template web ./chart | butane-rs static-pod --release 4.18 --drop-service-account";
 
+pub(crate) const APISERVER_PROXY: &str = "\
+Examples:
+  butane-rs apiserver-proxy --release 4.18 --upstream api.example.com:6443 \\
+    --image registry.example.com/kube-apiserver-proxy:0.1.0
+  butane-rs apiserver-proxy --release 4.18 --upstream api.example.com:6443 \\
+    --engine haproxy --image \"$(oc adm release info --image-for=haproxy-router)\"";
+
 pub(crate) const SCHEMA: &str = "\
 Examples:
   butane-rs schema openshift 4.18.0 > openshift-4.18.0.json";

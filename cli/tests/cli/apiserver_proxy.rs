@@ -83,6 +83,19 @@ fn the_policy_follows_the_unchanged_machine_config() {
 }
 
 #[test]
+fn under_the_policy_a_new_route_disrupts_nothing_and_diff_hides_its_password() {
+    let scratch = Scratch::new();
+    scratch.write("secret", "user:hunter2");
+    let route = "--upstream 10.0.0.1:6443 --http-proxy http://proxy --http-proxy-credentials secret";
+    scratch.run(&format!("{BASE} -o old.yaml")).ok();
+    scratch.run(&format!("{BASE} {route} --node-disruption-policy --output-dir new")).ok();
+    let diff = "diff --release 4.18 --fail-on drain old.yaml new/99-worker-kube-apiserver-proxy.yaml";
+    assert!(scratch.run(diff).stdout.contains("verdict: reboot"));
+    let shown = scratch.run(&format!("{diff} --policy new/node-disruption-policy.yaml")).ok();
+    assert!(shown.contains("verdict: none") && !shown.contains("hunter2"), "{shown}");
+}
+
+#[test]
 fn all_faults_are_reported_and_nothing_is_written() {
     let scratch = Scratch::new();
     let line = "apiserver-proxy --release 4.16 --image Proxy! --upstream api --node-disruption-policy -o out";

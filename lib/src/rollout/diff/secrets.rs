@@ -48,7 +48,7 @@ const SECRET_PATHS: [&str; 4] =
     ["/var/lib/kubelet/config.json", "/etc/mco/internal-registry-pull-secret.json", "/etc/shadow", "/etc/gshadow"];
 
 pub(super) fn is_secret_path(path: &str) -> bool {
-    SECRET_PATHS.contains(&path) || path.ends_with("/auth.json")
+    SECRET_PATHS.contains(&path) || path.ends_with("/auth.json") || path.ends_with("/credentials")
 }
 
 pub(super) fn is_secret_text(text: &str) -> bool {
