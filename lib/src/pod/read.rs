@@ -65,12 +65,13 @@ impl Checker<'_> {
             diagnostic.help("`butane-rs static-pod` makes one of a Deployment, DaemonSet or StatefulSet");
             return None;
         }
+        let pod = self.read(&root);
         self.require(&root, &["apiVersion", "kind"]);
         self.identity(&root.get("metadata"));
         self.template(&root, &[]);
         self.references(&root.get("spec"));
         self.scheduling_gates(&root.get("spec"));
-        self.read(&root)
+        pod
     }
 
     /// Reads `field` as a Kubernetes type, and reports what does not fit the type or would be lost in it.
@@ -104,6 +105,31 @@ impl Checker<'_> {
             Some(Value::Mapping(_)) => field.entries().iter().for_each(|(_, value)| self.leftovers(value)),
             Some(Value::Scalar(text, _)) if template::is_helm(text) => template::report(tolerated, field, self.report),
             _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Report, Standard, manifest};
+    use crate::Severity::{Error, Warning};
+
+    #[test]
+    fn only_what_this_kubelet_refuses_is_an_error() {
+        for (container, spec, expected) in [
+            ("", "hostnetwork: true", [Warning; 4]),
+            ("", "hostPID: true, hostPID: true", [Warning; 4]),
+            ("", "dnsPolicy: Cluster", [Error; 4]),
+            ("", "serviceAccountName: a", [Warning, Warning, Error, Error]),
+            ("env: [{name: 1a}]", "", [Warning, Error, Error, Warning]),
+        ] {
+            let spec = format!("{{containers: [{{name: c, image: i, {container}}}], {spec}}}");
+            let text = format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: p}}\nspec: {spec}");
+            for (minor, expected) in [None, Some(33), Some(34), Some(35)].into_iter().zip(expected) {
+                let mut report = Report::default();
+                manifest(text.as_bytes(), Standard::Kubelet(minor), &mut report);
+                assert_eq!(Vec::from_iter(report.iter().map(|found| found.severity)), [expected], "{spec} {minor:?}");
+            }
         }
     }
 }

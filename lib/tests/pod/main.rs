@@ -1,5 +1,7 @@
 //! Static pods: their checks, and the conversion of workloads.
 
+#![cfg(test)]
+
 mod manifest;
 mod objects;
 mod support;

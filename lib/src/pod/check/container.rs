@@ -1,14 +1,14 @@
 //! Rules that relate the fields of a container to each other and to the pod.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::text::{env_name, port_name};
 use super::{Checker, portable_env_name};
-use crate::diagnostic::{Code, Severity, nearest, quoted};
+use crate::diagnostic::{Code, nearest, quoted};
 use crate::pod::field::Field;
 
 impl Checker<'_> {
-    pub(super) fn container(&mut self, container: &Field<'_>, spec: &Field<'_>, volumes: &HashSet<&str>) {
+    pub(super) fn container(&mut self, container: &Field<'_>, spec: &Field<'_>, volumes: &BTreeSet<&str>) {
         self.unique(&container.select("ports.*.name"), "port", Field::text);
         self.resources(&container.get("resources"));
         self.env(container);
@@ -105,17 +105,14 @@ impl Checker<'_> {
         }
     }
 
-    fn mounts(&mut self, container: &Field<'_>, volumes: &HashSet<&str>) {
+    fn mounts(&mut self, container: &Field<'_>, volumes: &BTreeSet<&str>) {
         self.unique(&container.select("volumeMounts.*.mountPath"), "mount", Field::text);
         for field in container.select("volumeMounts|volumeDevices.*.name") {
             let Some(name) = field.text().filter(|name| !volumes.contains(name)) else { continue };
-            if self.report.is_full(Severity::Error) {
-                return;
-            }
-            let mut names: Vec<&str> = volumes.iter().copied().collect();
-            names.sort_unstable();
+
             let message = format!("the pod has no volume {}", quoted(name));
-            let help = nearest(name, names).map(|name| format!("did you mean {}?", quoted(name)));
+            let help =
+                nearest(name, volumes.iter().copied().take(100)).map(|name| format!("did you mean {}?", quoted(name)));
             self.report.error(Code::UnknownReference, &field, message).help = help;
         }
         let is_privileged = container.get("securityContext.privileged").is_true();

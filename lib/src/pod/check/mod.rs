@@ -47,6 +47,11 @@ pub(super) struct Checker<'r> {
 }
 
 impl Checker<'_> {
+    /// Whether reading found more faults than are listed. Each look into a mapping of so many keys would be slow.
+    pub(super) fn is_swamped(&self) -> bool {
+        self.report.iter().any(|diagnostic| (diagnostic.severity, diagnostic.code) == (Severity::Note, Code::Limit))
+    }
+
     /// Checks the name and namespace in `metadata`.
     pub(super) fn identity(&mut self, metadata: &Field<'_>) {
         self.require(metadata, &["name"]);
@@ -64,6 +69,9 @@ impl Checker<'_> {
 
     /// Checks a Pod or pod template, for which a StatefulSet adds the volumes `claimed`.
     pub(super) fn template(&mut self, pod: &Field<'_>, claimed: &[&str]) {
+        if self.is_swamped() {
+            return;
+        }
         let spec = pod.get("spec");
         self.values(pod);
         self.labels(pod);
@@ -71,7 +79,7 @@ impl Checker<'_> {
         self.unique(&spec.select("initContainers|containers.*.name"), "container", Field::text);
         self.host_ports(&spec);
 
-        let mut volumes: HashSet<&str> = self.volumes(&spec);
+        let mut volumes = self.volumes(&spec);
         volumes.extend(claimed);
         spec.containers().iter().for_each(|container| self.container(container, &spec, &volumes));
 

@@ -1,6 +1,6 @@
 //! Rules that relate the fields of a volume to each other.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::Checker;
 use super::references::REFUSED_FROM;
@@ -14,7 +14,7 @@ const SOURCES: &str = "hostPath|emptyDir|configMap|secret|projected|downwardAPI|
 
 impl Checker<'_> {
     /// Checks the volumes, and gives their names.
-    pub(super) fn volumes<'a>(&mut self, spec: &Field<'a>) -> HashSet<&'a str> {
+    pub(super) fn volumes<'a>(&mut self, spec: &Field<'a>) -> BTreeSet<&'a str> {
         for volume in spec.select("volumes.*") {
             if volume.select(SOURCES).len() > 1 {
                 self.exactly_one(&volume, SOURCES);

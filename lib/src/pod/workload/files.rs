@@ -42,7 +42,8 @@ impl<'a> Converter<'a> {
             let message = format!("SELinux may keep a confined container from executing {}", quoted(path));
             self.note(Code::PodBehavior, &volume.get("name"), message).help("run a script through its interpreter");
         }
-        let access = Access::of(&self.spec, mounts);
+        let readers = mounts.iter().map(|(_, reader)| *reader).collect();
+        let access = Access { readers, fs_group: number(&self.spec.get("securityContext.fsGroup")) };
         let mut cautions = BTreeMap::new();
         for (path, item) in items {
             let (mode, user) = access.settle(&item);
@@ -116,26 +117,34 @@ impl<'a> Converter<'a> {
     }
 }
 
+/// The identity that a container runs with.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Reader {
+    /// Absent where the image decides.
+    user: Option<u32>,
+    is_in_root_group: bool,
+}
+
+impl Reader {
+    pub(super) fn of_each<'a>(spec: &Field<'a>) -> impl Iterator<Item = (Field<'a>, Self)> {
+        let joins_root = spec.select("securityContext.supplementalGroups.*").iter().any(|id| number(id) == Some(0));
+        spec.containers().into_iter().map(move |container| {
+            let [user, group] = ["runAsUser", "runAsGroup"].map(|key| number(&container.security(spec, key)));
+            (container, Self { user, is_in_root_group: joins_root || group.unwrap_or(0) == 0 })
+        })
+    }
+}
+
 /// Who reads a volume.
 struct Access {
-    /// The user of each container that mounts it, unless its image decides, and whether it is in root's group.
-    readers: BTreeSet<(Option<u32>, bool)>,
+    readers: BTreeSet<Reader>,
     fs_group: Option<u32>,
 }
 
 impl Access {
-    fn of(spec: &Field<'_>, mounts: &[Mount<'_>]) -> Self {
-        let joins_root = spec.select("securityContext.supplementalGroups.*").iter().any(|id| number(id) == Some(0));
-        let reader = |(_, container): &Mount<'_>| {
-            let [user, group] = ["runAsUser", "runAsGroup"].map(|key| number(&container.security(spec, key)));
-            (user, joins_root || group.unwrap_or(0) == 0)
-        };
-        Self { readers: mounts.iter().map(reader).collect(), fs_group: number(&spec.get("securityContext.fsGroup")) }
-    }
-
     /// The one user who reads it. Root does not count, since a program that starts as root may become anyone.
     fn sole_user(&self) -> Option<u32> {
-        let (first, last) = (self.readers.first()?.0, self.readers.last()?.0);
+        let (first, last) = (self.readers.first()?.user, self.readers.last()?.user);
         first.filter(|user| first == last && *user != 0)
     }
 
@@ -153,10 +162,10 @@ impl Access {
 
     /// What is wrong with a file, up to its name, and what to do.
     fn caution(&self, mode: u32, owner: Option<u32>, is_secret: bool) -> Option<(&'static str, &'static str)> {
-        let can_read = |(user, in_root_group): &(Option<u32>, bool)| match user {
+        let can_read = |reader: &Reader| match reader.user {
             None | Some(0) => true,
-            user if *user == owner => mode & 0o400 != 0,
-            _ if self.fs_group.is_some() || *in_root_group => mode & 0o040 != 0,
+            user if user == owner => mode & 0o400 != 0,
+            _ if self.fs_group.is_some() || reader.is_in_root_group => mode & 0o040 != 0,
             _ => mode & 0o004 != 0,
         };
         if !self.readers.iter().all(can_read) {

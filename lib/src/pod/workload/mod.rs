@@ -4,6 +4,7 @@ mod convert;
 mod documents;
 mod env;
 mod files;
+mod settings;
 mod store;
 mod volumes;
 

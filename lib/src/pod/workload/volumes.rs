@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource, HostPathVolumeSource, PodSpec, Volume};
 
 use super::convert::Converter;
+use super::files::Reader;
 use crate::diagnostic::{Code, Diagnostic, Report, Severity, one_of, quoted};
 use crate::pod::check::{absolute_path, volume_reference};
 use crate::pod::field::Field;
@@ -12,8 +13,8 @@ use crate::pod::field::Field;
 /// Not under /etc/kubernetes, whose SELinux label confined containers may not read. They may read the rest of /etc.
 const HOST_FILES: &str = "/etc/static-pods";
 
-/// A mount, and the container that it is in.
-pub(super) type Mount<'a> = (Field<'a>, Field<'a>);
+/// A mount, and who reads it.
+pub(super) type Mount<'a> = (Field<'a>, Reader);
 
 enum Change {
     Replace { by: Box<Volume>, read_only: bool },
@@ -34,12 +35,9 @@ fn host_directory(path: String, kind: Option<&str>) -> Box<Volume> {
 impl<'a> Converter<'a> {
     pub(super) fn volumes(&mut self, spec: &mut PodSpec, report: &mut Report) {
         let mut mounts: HashMap<&str, Vec<Mount<'a>>> = HashMap::new();
-        for container in self.spec.containers() {
+        for (container, reader) in Reader::of_each(&self.spec) {
             for mount in container.select("volumeMounts|volumeDevices.*") {
-                mounts
-                    .entry(mount.get("name").text().unwrap_or_default())
-                    .or_default()
-                    .push((mount, container.clone()));
+                mounts.entry(mount.get("name").text().unwrap_or_default()).or_default().push((mount, reader));
             }
         }
         // A StatefulSet's claim takes the place of a volume with its name.
