@@ -12,6 +12,9 @@ use crate::diagnostic::{At, Code, Path, Report, quoted};
 use crate::ignition::Config;
 use crate::load::Root;
 
+/// The parents that are looked at, which bounds the message and the work for an endless path.
+const DEEPEST: usize = 16;
+
 /// What any of the inputs creates. Nothing says which of them a node merges, so each may rely on all.
 #[derive(Default)]
 pub(super) struct Declared {
@@ -155,6 +158,3 @@ impl<'a> Rules<'a, '_> {
         }
     }
 }
-
-/// Bounds the message, and the work for an endless path.
-const DEEPEST: usize = 16;

@@ -1,6 +1,6 @@
 //! Placing what the rules find in the user's files, so that one fault gives one diagnostic.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::contents::Text;
 use super::{placeholders, secrets};
@@ -21,7 +21,7 @@ pub(super) struct Findings<'a> {
     /// What reading and translating reported.
     read: Report,
     /// The places of its errors. What a rule finds there follows from them.
-    refused: HashMap<Place, Code>,
+    refused: HashSet<Place>,
     /// Values that hold a placeholder.
     unfilled: HashSet<Place>,
     /// Diagnostics of `read` whose cause a rule names better.
@@ -33,11 +33,7 @@ pub(super) struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub(super) fn new(read: Report, allowed: &'a [Code]) -> Self {
-        let refused = read
-            .iter()
-            .filter(|found| found.severity == Severity::Error)
-            .map(|found| (place_of(found), found.code))
-            .collect();
+        let refused = read.iter().filter(|found| found.severity == Severity::Error).map(place_of).collect();
         let (unfilled, replaced, seen, report) = Default::default();
         Self { allowed, read, refused, unfilled, replaced, seen, report }
     }
@@ -54,12 +50,12 @@ impl<'a> Findings<'a> {
 
     /// Adds what was `found` inside `text`, each with a span or position there, or with neither for the whole.
     pub(super) fn add_within(&mut self, config: &Loaded, text: &Text<'_>, found: Report) {
-        if found.iter().next().is_none() {
+        if !found.iter().any(|diagnostic| self.wants(diagnostic)) {
             return;
         }
         let holder = Holder::of(config, text);
         // Contents that could not be read have a stand-in, and Butane has checked inline units and children.
-        if self.refused.contains_key(&place_of(&holder.key)) {
+        if self.refused.contains(&place_of(&holder.key)) {
             return;
         }
         let contents = String::from_utf8_lossy(&text.bytes);
@@ -118,7 +114,11 @@ impl<'a> Findings<'a> {
     /// Adds a diagnostic that has its place.
     pub(super) fn push(&mut self, diagnostic: Diagnostic) {
         let place = place_of(&diagnostic);
-        let follows = self.refused.contains_key(&place) || self.unfilled.contains(&place);
+        let follows = self.refused.contains(&place) || self.unfilled.contains(&place);
+        // A decimal `644` has the sticky bit only by accident.
+        if matches!(diagnostic.code, Code::DecimalMode | Code::Unsupported) {
+            self.replaced.insert((place.clone(), Code::SpecialModeBits));
+        }
         if self.wants(&diagnostic)
             && (!follows || diagnostic.code == Code::Placeholder)
             && self.seen.insert((place, diagnostic.message.clone()))
@@ -136,9 +136,7 @@ impl<'a> Findings<'a> {
     pub(super) fn replace(&mut self, config: &Loaded, code: Code, at: impl Into<Path>) {
         if !self.report.is_full(Severity::Error) && !self.report.is_full(Severity::Warning) {
             let place = place_of(&placed(config, Root::Ignition, at.into()));
-            if self.refused.get(&place) == Some(&code) {
-                self.refused.remove(&place);
-            }
+            self.refused.remove(&place);
             self.replaced.insert((place, code));
         }
     }

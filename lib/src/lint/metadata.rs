@@ -58,7 +58,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings<'_>) {
         }
     }
 
-    let (bytes, at) = (json_bytes(wrapper), Path::of("metadata.name"));
+    let (bytes, at) = (serde_json::to_vec(wrapper).map_or(0, |json| json.len()), Path::of("metadata.name"));
     if bytes > RENDERED_BYTES {
         let message = format!("this MachineConfig has {bytes} bytes, and a cluster stores up to {RENDERED_BYTES}");
         found.error(Code::TooLarge, at, message).help("ship large files in a container image");
@@ -67,8 +67,4 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings<'_>) {
         found.warning(Code::TooLarge, at, message).help("use `oc apply --server-side`, or split it");
     }
     findings.add(subject.loaded, Root::MachineConfig, found);
-}
-
-pub(super) fn json_bytes(value: &impl serde::Serialize) -> usize {
-    serde_json::to_vec(value).map_or(0, |json| json.len())
 }

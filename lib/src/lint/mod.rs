@@ -33,7 +33,7 @@ use std::collections::HashSet;
 use findings::Findings;
 use os::Os;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Path, Report};
 use crate::load::{Loaded, Root, load};
 use crate::rollout::Release;
 use crate::{Checked, Code, Error, Input, Options, Output, Severity, ignition, translate_each};
@@ -107,6 +107,11 @@ impl Linter {
     fn run(&self, inputs: &[Input], options: &Options) -> Report {
         let mut read = Report::unbounded();
         let configs = load(inputs, options, &mut read);
+        // A failed `oc get` or build step leaves one, and must not pass for a clean config.
+        for input in inputs.iter().filter(|input| input.bytes.trim_ascii().is_empty()) {
+            let severity = if configs.is_empty() { Severity::Error } else { Severity::Warning };
+            read.add(severity, Code::UnknownSpec, Path::default(), "the input is empty").file.clone_from(&input.name);
+        }
         let mut findings = Findings::new(read, &self.allowed);
         let empty = ignition::Config::default();
         let subject = |loaded| Subject {

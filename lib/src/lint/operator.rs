@@ -22,9 +22,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings<'_>) {
     for refusal in refusals::in_config(subject.loaded, release) {
         // The newest release may yet learn to read a newer version.
         let is_open = refusal.kind == Kind::Config && release == Release::newest();
-        if let (Kind::File, Some((_, _, mode))) = (refusal.kind, &refusal.place) {
-            findings.replace(subject.loaded, Code::SpecialModeBits, mode.clone());
-        }
+
         findings.refuse(refusal, |_| !is_open);
     }
 

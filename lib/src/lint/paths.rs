@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::Subject;
-use super::os::{Os, SHIPPED_BY_ALL, is_within, through_links};
+use super::os::{SHIPPED_BY_ALL, is_within, through_links};
+use crate::Mode;
+use crate::config::check;
 use crate::diagnostic::{At, Code, Path, Report, Severity, quoted};
 use crate::ignition::{Config, Owner};
 use crate::rollout::facts::{Behaviour, FORCE_FILE};
@@ -71,8 +73,8 @@ impl<'a> Parents<'a> {
     }
 
     pub(super) fn of(&self, path: &str) -> Option<&'a str> {
-        let ends = path.match_indices('/').map(|(end, _)| end).filter(|end| self.lengths.contains(end));
-        ends.into_iter().find_map(|end| self.paths.get(&path[..end]).copied())
+        let mut ends = path.match_indices('/').map(|(end, _)| end).filter(|end| self.lengths.contains(end));
+        ends.find_map(|end| self.paths.get(&path[..end]).copied())
     }
 }
 
@@ -88,20 +90,30 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report) {
     conflicts(subject, report);
     // Butane checks its own modes.
     if subject.loaded.written().is_none() {
-        let at = At::Root.key("storage");
-        for (at, file) in at.key("files").each(&storage.files) {
-            // The operator's refusal of a larger one says the same.
-            let mode = file.mode.filter(|mode| subject.release.is_none() || mode.bits() <= 0o777);
-            crate::config::check::mode::check(mode, false, at, report);
-        }
-        for (at, directory) in at.key("directories").each(&storage.directories) {
-            crate::config::check::mode::check(directory.mode, true, at, report);
-        }
+        decimal_modes(subject, report);
+    }
+}
+
+fn decimal_modes(subject: &Subject<'_>, report: &mut Report) {
+    let (storage, at) = (&subject.config.storage, At::Root.key("storage"));
+    let (files, directories) = (at.key("files"), at.key("directories"));
+    // The operator's refusal of a larger one says the same.
+    let is_taken = |mode: &Mode| subject.release.is_none() || mode.bits() <= 0o777;
+    let files = files.each(&storage.files).map(|(at, file)| (at, file.mode.filter(is_taken), false));
+    for (at, mode, is_directory) in
+        files.chain(directories.each(&storage.directories).map(|(at, it)| (at, it.mode, true)))
+    {
+        let mut found = Report::default();
+        check::mode::check(mode, is_directory, at, &mut found);
+        report.absorb(found, |diagnostic| {
+            let meant = mode.and_then(|mode| u32::from_str_radix(&mode.bits().to_string(), 8).ok());
+            diagnostic.help = meant.map(|meant| format!("write `0{meant:o}` in YAML, or {meant}"));
+        });
     }
 }
 
 fn writable(subject: &Subject<'_>, entry: &Entry<'_>, report: &mut Report) {
-    let (os, path): (&Os, _) = (subject.os, entry.path);
+    let (os, path) = (subject.os, entry.path);
     let within = |directories: &[&'static str]| directories.iter().copied().find(|top| is_within(path, top));
     if let Some(top) = within(&VOLATILE) {
         if subject.release.is_none() || path != FORCE_FILE {

@@ -50,7 +50,14 @@ pub(super) fn check(subject: &Subject<'_>, text: &Text<'_>, limits: &Limits, fin
         // An empty file masks another, or is filled later.
         Kind::File(_) if text.bytes.trim_ascii().is_empty() => {}
         Kind::File(file) if is_manifest(&file.path) => {
-            pod::check_manifest(&text.bytes, subject.release.map(Release::kubernetes_minor), &mut found);
+            let mut in_pod = Report::default();
+            pod::check_manifest(&text.bytes, subject.release.map(Release::kubernetes_minor), &mut in_pod);
+            // The whole config may be a template, to be rendered before it is applied.
+            found.absorb(in_pod, |diagnostic| {
+                if diagnostic.code == Code::Template {
+                    diagnostic.severity = Severity::Warning;
+                }
+            });
         }
         Kind::File(file) => by_format(&file.path, &text.bytes, limits, &mut found),
         Kind::Child => child(&text.bytes, limits, &mut found),

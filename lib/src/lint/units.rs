@@ -33,6 +33,9 @@ const QUADLET_SECTIONS: &[(&str, &[&str])] = &[
     (".volume", &["Volume", "Service", "Quadlet"]),
 ];
 
+/// Without its own section, a unit of these types has nothing to do and does not load.
+const ESSENTIAL: [&str; 7] = ["Container", "Kube", "Mount", "Path", "Service", "Socket", "Timer"];
+
 pub(super) fn check(subject: &Subject<'_>, text: &Text<'_>, findings: &mut Findings<'_>) {
     let Some((own, is_dropin)) = sections_for(text) else { return };
     let Ok(contents) = std::str::from_utf8(&text.bytes) else { return };
@@ -69,8 +72,7 @@ pub(super) fn check(subject: &Subject<'_>, text: &Text<'_>, findings: &mut Findi
         }
         let meant = nearest(name, known());
         let lacks = |wanted| meant == Some(wanted) && sections.iter().all(|section| section.name != wanted);
-        // Without its own section, such a unit has nothing to run and does not load.
-        let is_fatal = !is_dropin && own.first().is_some_and(|own| *own != "Slice" && lacks(own));
+        let is_fatal = !is_dropin && own.first().is_some_and(|own| ESSENTIAL.contains(own) && lacks(own));
         let severity = if is_fatal { Severity::Error } else { Severity::Warning };
         let message = format!("systemd ignores the section {}", quoted(&format!("[{name}]")));
         found.add(severity, Code::UnitSection, Path::default(), message).span(span(name)).help(match meant {

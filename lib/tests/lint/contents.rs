@@ -103,6 +103,7 @@ fn a_static_pod_is_checked_at_its_fields() {
     assert_eq!(found(&pod("image: example.com/a:1")), CLEAN);
     assert_eq!(found(&pod("image: example.com/a:1\n      comand: [a]")), ["warning unknown-key comand"]);
     assert_eq!(found(&pod("image: REPLACE_WITH_IMAGE")), ["error placeholder REPLACE_WITH_IMAGE"]);
+    assert_eq!(found(&pod("image: ${image}")), ["warning template ${image"]);
     let reference = pod("image: example.com/a:1\n      envFrom: [{secretRef: {name: a}}]");
     assert!(found_in("4.20", &[&reference])[0].starts_with("warning api-reference"));
     assert!(found_in("4.21", &[&reference])[0].starts_with("error api-reference"));

@@ -1,5 +1,5 @@
 use butane_rs::lint::Linter;
-use butane_rs::{Code, Input, Options};
+use butane_rs::{Code, Input, Options, Severity};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -21,6 +21,14 @@ fn a_fault_in_a_fragment_names_the_fragment() {
         error.to_string().starts_with("site: error at $.storage.files.0.contents.inline, line 8 col 11"),
         "{error}"
     );
+}
+
+#[test]
+fn an_empty_input_is_not_clean() {
+    for (other, severity) in [("# nothing", Severity::Error), (&fcos(""), Severity::Warning)] {
+        let found = diagnostics(&Linter::new(), &Options::new(), &["\n", other]);
+        assert_eq!(Vec::from_iter(found.iter().map(|it| (it.severity, it.file.as_deref()))), [(severity, Some("0"))]);
+    }
 }
 
 #[test]

@@ -62,3 +62,9 @@ fn a_path_is_claimed_once() {
         ["error path-conflict b.conf"]
     );
 }
+
+#[test]
+fn a_decimal_mode_in_json_gets_one_warning_that_json_can_follow() {
+    let text = ignition("/etc/a").replace(r#""path""#, r#""mode": 644, "path""#);
+    assert!(said(&[&text]).ends_with("write `0644` in YAML, or 420"));
+}
