@@ -66,8 +66,8 @@ def _check_machine() -> None:
 
 def _enter(prepare: Callable[[Path], None]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with cgroups.subtree() as groups:
-        scratch = Path(tempfile.mkdtemp(prefix="butane-rs-node-"))
+    with cgroups.subtree() as groups, tempfile.TemporaryDirectory(prefix="butane-rs-node-") as directory:
+        scratch = Path(directory)
         prepare(scratch)
         environment = {name: os.path.abspath(os.environ[name]) for name in PASSED_ON if os.environ.get(name)}
         environment |= {"RIG_LOGS": str(scratch), "RIG_TOOLS": str(tools.ROOT), "HOME": str(STATE)}
@@ -81,10 +81,8 @@ def _enter(prepare: Callable[[Path], None]) -> int:
                 status = sandbox.wait()
             finally:
                 sandbox.kill()
-    if status == 0:
-        shutil.rmtree(scratch)
-    else:
-        print(f"the servers' logs are in {scratch}", file=sys.stderr)
+        if status != 0:
+            print(f"the servers' logs are in {shutil.copytree(scratch, f'{scratch}-logs')}", file=sys.stderr)
     return status
 
 
