@@ -129,7 +129,7 @@ pub(crate) fn load_with(inputs: &[Input], options: &Options, invalid: Severity, 
                 bodies(translated.output).into_iter().for_each(|body| add(body, Origin::Butane(Arc::clone(&written))));
                 continue;
             }
-            for (root, node) in items(document) {
+            for (root, node) in super::items(document) {
                 let mut found = Report::default();
                 if let Some((body, renumbering)) = read_body(node, invalid, &mut found) {
                     let (source, document, root) = (Arc::clone(&source), document.clone(), root.clone());
@@ -158,15 +158,6 @@ fn bodies(output: Output) -> Vec<Body> {
     match output {
         Output::Ignition(config) => vec![Body::Ignition(config)],
         Output::MachineConfigs(all) => all.into_iter().map(|wrapper| Body::MachineConfig(wrapper.into())).collect(),
-    }
-}
-
-/// The objects in a `List`, or else the document itself, each with its place.
-pub(crate) fn items(document: &Node) -> Vec<(Path, &Node)> {
-    let is_list = document.get("kind").and_then(Node::text).is_some_and(|kind| kind.ends_with("List"));
-    match document.get("items").filter(|_| is_list) {
-        Some(items) => items.items().enumerate().map(|(index, item)| (Path::of("items").index(index), item)).collect(),
-        None => vec![(Path::default(), document)],
     }
 }
 
