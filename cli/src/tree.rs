@@ -37,7 +37,8 @@ fn is_missing(root: &Path, file: &PlainFile) -> io::Result<bool> {
         match fs::symlink_metadata(&path) {
             Ok(found) if found.is_symlink() => return Err(io::Error::other(format!("{} is a link", path.display()))),
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(true),
-            other => drop(other?),
+            Err(error) => return Err(error),
+            Ok(_) => {}
         }
     }
     let found = fs::symlink_metadata(&path)?;

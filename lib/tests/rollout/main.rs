@@ -1,5 +1,7 @@
 //! Reading, merging, comparing and decompiling configs, through the public API.
 
+#![cfg(test)]
+
 mod decompile;
 mod details;
 mod policy;

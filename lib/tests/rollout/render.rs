@@ -78,7 +78,7 @@ fn one_name_is_one_config() {
 #[test]
 fn what_the_release_refuses_is_an_error_at_its_place() {
     let inputs = [worker("extensions: [usbguard, sysstat], config: {ignition: {version: 3.5.0}}")];
-    let expected = ["unsupported $.spec.extensions.1", "unsupported $.spec.config.ignition.version"];
+    let expected = ["not-in-release $.spec.extensions.1", "not-in-release $.spec.config.ignition.version"];
     assert_eq!(faults(&attempt(&inputs, "", "4.17").unwrap_err()), expected);
     assert!(attempt(&inputs, "", "").is_ok());
 }
