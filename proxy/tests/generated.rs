@@ -1,4 +1,5 @@
 //! Whatever `butane-rs apiserver-proxy` accepts, the relay must: the two check their settings separately.
+#![cfg(test)]
 
 use std::fs::{self, Permissions};
 use std::net::{IpAddr, SocketAddr};
@@ -72,7 +73,7 @@ fn the_program_accepts_the_generated_files_with_their_modes() {
     for file in files(&proxy).unwrap() {
         let path = directory.path().join(Path::new(&file.path).file_name().unwrap());
         fs::write(&path, contents(&file)).unwrap();
-        fs::set_permissions(&path, Permissions::from_mode(file.mode.unwrap().bits().try_into().unwrap())).unwrap();
+        fs::set_permissions(&path, Permissions::from_mode(file.mode.unwrap().bits())).unwrap();
     }
     let mut check = Command::new(env!("CARGO_BIN_EXE_kube-apiserver-proxy"));
     let output = check.args(["--check", "--config"]).arg(directory.path().join("config.toml")).output().unwrap();

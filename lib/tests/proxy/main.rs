@@ -1,4 +1,5 @@
 //! The API server proxy's config. That the relay accepts it is tested in proxy/, and that it runs in tests/node.
+#![cfg(test)]
 
 use butane_rs::config::{File, Owner};
 use butane_rs::proxy::{ApiServerProxy, Engine, HealthCheck};
