@@ -122,3 +122,17 @@ fn schemas_are_printed() {
     assert_eq!(scratch().run("schema").ok(), committed("butane"));
     assert!(scratch().run("schema openshift 4.18").refused(1).contains("use `4.18.0`"));
 }
+
+#[test]
+fn lint_render_and_diff_take_fragments_and_variables() {
+    let scratch = scratch();
+    scratch.write("old/1.bu", BASE).write("old/2.bu", SITE);
+    scratch.write("new/1.bu", BASE).write("new/2.bu", SITE.replace("}}", "}}!"));
+    assert_eq!(scratch.run("lint --strict base.bu site.bu --set SITE=a").ok(), "");
+    let unfilled = scratch.run("lint base.bu site.bu");
+    assert!(unfilled.code == 1 && unfilled.stdout.contains("site.bu:5:17"), "{unfilled:?}");
+    assert!(scratch.run("render base.bu site.bu --values values.yaml").ok().contains("source: data:,north\n"));
+    assert!(scratch.run("render --fragments new --values values.yaml").ok().contains("source: data:,north!\n"));
+    let changed = scratch.run("diff --fragments old new --set SITE=a");
+    assert!(changed.code == 1 && changed.stdout.contains("+a!"), "{changed:?}");
+}

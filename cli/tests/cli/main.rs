@@ -1,5 +1,7 @@
 //! The built binary, run as a user would run it. One module for each command.
 
+#![allow(clippy::panic, clippy::unwrap_used)]
+
 mod apiserver_proxy;
 mod fleet;
 mod lint;

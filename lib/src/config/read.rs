@@ -1,6 +1,6 @@
 //! A YAML document to a [`Config`], with advice on keys that do not belong.
 
-use super::Config;
+use super::{Config, ROLE_LABEL};
 use crate::diagnostic::{At, Code, Diagnostic, Path, Report, Severity, nearest, quoted};
 use crate::model::{Model, Shape};
 use crate::spec::{self, FieldRules};
@@ -29,8 +29,11 @@ pub(crate) fn spec_of(document: &Node, report: &mut Report) -> Option<Spec> {
 pub(crate) fn is_butane(document: &Node) -> bool {
     let Shape::Struct(_, sections) = Config::SHAPE else { return false };
     let has = |key| document.get(key).is_some();
-    let is_other = has("kind") || document.get("ignition").is_some_and(|ignition| ignition.get("version").is_some());
-    has("variant") || !is_other && sections.iter().any(|section| section.name != "version" && has(section.name))
+    let is_other = has("kind") || crate::ignition::read::version_text(document).is_some();
+    let has_role = document.get("metadata").and_then(|metadata| metadata.get("labels")?.get(ROLE_LABEL)).is_some();
+    let has_section =
+        sections.iter().any(|section| !["version", "metadata"].contains(&section.name) && has(section.name));
+    has("variant") || !is_other && (has_section || has_role)
 }
 
 /// Returns whether `document` is something else than Butane, after saying what.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::ignition2::Renumbering;
 use super::translated;
+use crate::config::read::is_butane;
 use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity, quoted};
 use crate::lower::Origins;
 use crate::translate::{Fragments, Places};
@@ -144,14 +145,6 @@ pub(crate) fn load_with(inputs: &[Input], options: &Options, invalid: Severity, 
     }
     options.report_unused_variables(&used, report);
     loaded
-}
-
-/// A config that lacks its `variant` is still Butane, to be refused as such and not skipped.
-fn is_butane(document: &Node) -> bool {
-    let has = |key| document.get(key).is_some();
-    let has_section =
-        ["storage", "systemd", "passwd", "openshift", "boot_device", "kernel_arguments", "grub"].into_iter().any(has);
-    has("variant") || has_section && !has("kind") && ignition::read::version_text(document).is_none()
 }
 
 fn bodies(output: Output) -> Vec<Body> {

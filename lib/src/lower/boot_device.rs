@@ -107,5 +107,5 @@ fn root_volume(BootDevice { layout, luks, .. }: BootDevice, array: Option<&str>)
         return Some(Luks { cex: luks.cex, ..volume });
     }
     let clevis = Clevis { tpm2: luks.tpm2, tang: luks.tang, threshold: luks.threshold, custom: None };
-    (clevis.tpm2 == Some(true) || !clevis.tang.is_empty()).then(|| Luks { clevis: Some(clevis), ..volume })
+    (clevis.tpm2 == Some(true) || !clevis.tang.is_empty()).then_some(Luks { clevis: Some(clevis), ..volume })
 }

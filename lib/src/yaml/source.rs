@@ -155,7 +155,7 @@ fn decode(bytes: &[u8], limits: &Limits) -> (String, Option<Fault>) {
         return fail(String::new(), Code::Limit, message, None);
     }
     let save_as_utf8 = Some("save the file as UTF-8");
-    let (units, unit): (&[u8], fn([u8; 2]) -> u16) = match bytes {
+    let (units, unit): (_, fn(_) -> u16) = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
             return fail(String::new(), Code::Encoding, "the text is UTF-32".to_owned(), save_as_utf8);
         }

@@ -1,5 +1,7 @@
 //! The translator through its public API.
 
+#![allow(clippy::panic, clippy::unwrap_used)]
+
 mod conformance;
 mod diagnostics;
 mod differences;
