@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use butane_rs::{Config, ConfigMap, Options, Output};
 
-use crate::args::{any_path, given, pair};
+use crate::args::{any_path, given};
 use crate::output;
 use crate::output_dir::{self, Document};
 use crate::reporter::Reporter;
+use crate::translation::TranslationArgs;
 
 /// What is written, and where.
 #[derive(clap::Args)]
@@ -34,30 +35,6 @@ pub(crate) struct OutputArgs {
     #[arg(short, long)]
     raw: bool,
 
-    /// Never gzip embedded contents
-    #[arg(long)]
-    no_compress: bool,
-
-    /// Write a MachineConfig for this pool; repeat for one each
-    #[arg(long = "role", value_name = "ROLE")]
-    pub(crate) roles: Vec<String>,
-
-    /// Name the MachineConfig
-    #[arg(long)]
-    name: Option<String>,
-
-    /// Add a label to the MachineConfig
-    #[arg(long = "label", value_name = "KEY=VALUE", value_parser = pair)]
-    labels: Vec<(String, String)>,
-
-    /// Add an annotation to the MachineConfig
-    #[arg(long = "annotation", value_name = "KEY=VALUE", value_parser = pair)]
-    annotations: Vec<(String, String)>,
-
-    /// Set the image that the pool's nodes boot
-    #[arg(long, value_name = "IMAGE")]
-    os_image_url: Option<String>,
-
     /// Wrap the output for a HyperShift NodePool [default name: the MachineConfig's]
     #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, conflicts_with = "raw")]
     config_map: Option<Option<String>>,
@@ -65,16 +42,14 @@ pub(crate) struct OutputArgs {
     /// The ConfigMap's namespace, which must be the NodePool's
     #[arg(long, value_name = "NAMESPACE", requires = "config_map")]
     config_map_namespace: Option<String>,
+
+    #[command(flatten)]
+    translation: TranslationArgs,
 }
 
 impl OutputArgs {
     pub(crate) fn options(&self) -> Options {
-        let mut options = Options::new().raw(self.raw).compress(!self.no_compress);
-        options = self.roles.iter().fold(options, Options::role);
-        options = self.name.iter().fold(options, Options::name);
-        options = self.labels.iter().fold(options, |options, (key, value)| options.label(key, value));
-        options = self.annotations.iter().fold(options, |options, (key, value)| options.annotation(key, value));
-        self.os_image_url.iter().fold(options, Options::os_image_url)
+        self.translation.options().raw(self.raw)
     }
 
     /// Writes `outputs`, each of which comes from the file beside it.
@@ -131,7 +106,7 @@ pub(crate) struct BuiltOutputArgs {
     pub(crate) output: OutputArgs,
 
     /// Write the Butane source, not its translation
-    #[arg(long, conflicts_with_all = ["raw", "annotations", "os_image_url", "config_map"])]
+    #[arg(long, help_heading = "Output", conflicts_with_all = ["raw", "annotations", "os_image_url", "config_map"])]
     butane: bool,
 }
 

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use butane_rs::Code;
 use butane_rs::lint::Linter;
 use butane_rs::rollout::Release;
-use butane_rs::{Code, Options};
 
 use crate::args::DiagnosticArgs;
 use crate::input::SourceArgs;
 use crate::reporter::{Outcome, Reporter};
+use crate::translation::TranslationArgs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,12 +20,11 @@ pub(crate) struct Args {
     #[command(flatten)]
     rules: RuleArgs,
 
-    /// Check what `translate --no-compress` would write
-    #[arg(long)]
-    no_compress: bool,
-
     #[command(flatten)]
     source: SourceArgs,
+
+    #[command(flatten)]
+    translation: TranslationArgs,
 
     #[command(flatten)]
     diagnostics: DiagnosticArgs,
@@ -52,7 +52,7 @@ impl RuleArgs {
 
 pub(crate) fn run(args: &Args) -> Outcome {
     Reporter::run_to_stdout(&args.diagnostics, |reporter| {
-        let options = reporter.ok(args.source.apply(Options::new().compress(!args.no_compress)))?;
+        let options = reporter.ok(args.source.apply(args.translation.options()))?;
         let inputs = args.source.read_configs(&args.paths, reporter)?;
         if let Some(directory) = args.paths.first().filter(|_| inputs.is_empty()) {
             return reporter.warn(Code::Skipped, directory, "no file there is named like a config".to_owned());

@@ -19,6 +19,7 @@ mod schema;
 mod static_pod;
 mod target;
 mod translate;
+mod translation;
 mod tree;
 
 use std::process::ExitCode;

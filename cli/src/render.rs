@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use butane_rs::Options;
 use butane_rs::rollout::{self, Origin, Release};
 
 use crate::args::DiagnosticArgs;
 use crate::input::SourceArgs;
 use crate::reporter::{Outcome, Reporter, inert};
+use crate::translation::TranslationArgs;
 use crate::{output, tree};
 
 #[derive(clap::Args)]
@@ -40,12 +40,15 @@ pub(crate) struct Args {
     source: SourceArgs,
 
     #[command(flatten)]
+    translation: TranslationArgs,
+
+    #[command(flatten)]
     diagnostics: DiagnosticArgs,
 }
 
 pub(crate) fn run(args: &Args) -> Outcome {
     Reporter::run(&args.diagnostics, |reporter| {
-        let options = reporter.ok(args.source.apply(Options::new()))?;
+        let options = reporter.ok(args.source.apply(args.translation.options()))?;
         let inputs = args.source.read_configs(&args.paths, reporter)?;
         let rendered = reporter.accept(rollout::render(&inputs, args.pool.as_deref(), args.release, &options))?;
         if let Some(directory) = &args.extract {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use butane_rs::rollout::{Action, Change, Detail, Diff, Kind, Withheld};
 
-use crate::reporter::inert;
+use crate::reporter::{inert, inert_json};
 
 /// A change, and every pool that has it: a custom pool repeats those of `worker`.
 fn grouped(diff: &Diff) -> Vec<(&Change, Vec<&str>)> {
@@ -140,10 +140,5 @@ pub(super) fn markdown(diff: &Diff) -> String {
 }
 
 pub(super) fn json(diff: &Diff) -> String {
-    // JSON itself escapes only the first 32 control characters.
-    let escape = |c: char| match c > '~' && inert(c.encode_utf8(&mut [0; 4])).starts_with('\\') {
-        true => format!("\\u{:04x}", u32::from(c)),
-        false => c.to_string(),
-    };
-    serde_json::to_string_pretty(diff).unwrap_or_default().chars().map(escape).collect::<String>() + "\n"
+    inert_json(&serde_json::to_string_pretty(diff).unwrap_or_default()) + "\n"
 }

@@ -5,18 +5,18 @@ mod forms;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use butane_rs::Code;
 use butane_rs::files::Directory;
 use butane_rs::rollout::{self, Action, Diff, DiffOptions, Policy, Release};
-use butane_rs::{Code, Options};
 use clap::ValueEnum;
 
 use crate::args::DiagnosticArgs;
 use crate::input::{self, SourceArgs};
 use crate::output;
 use crate::reporter::{Outcome, Reporter};
+use crate::translation::TranslationArgs;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 for no difference, 1 for some, 2 for trouble.")]
 pub(crate) struct Args {
     /// What is deployed: a file, a directory, or `-` for standard input
     old: PathBuf,
@@ -56,6 +56,9 @@ pub(crate) struct Args {
     source: SourceArgs,
 
     #[command(flatten)]
+    translation: TranslationArgs,
+
+    #[command(flatten)]
     diagnostics: DiagnosticArgs,
 }
 
@@ -92,7 +95,7 @@ fn compare(args: &Args, reporter: &mut Reporter<'_>) -> Option<Diff> {
     if [&args.old, &args.new].into_iter().chain(&args.policy).filter(|path| *path == Path::new("-")).count() > 1 {
         return reporter.fail(Code::Io, None, "only one input can be standard input".to_owned());
     }
-    let options = reporter.ok(args.source.apply(Options::new()))?;
+    let options = reporter.ok(args.source.apply(args.translation.options()))?;
     let mut choices = args.pools.iter().fold(DiffOptions::new().show_secrets(args.show_secrets), DiffOptions::pool);
     choices = args.release.into_iter().fold(choices, DiffOptions::release);
     choices = args.old_files_dir.iter().map(Directory::new).fold(choices, DiffOptions::old_files);

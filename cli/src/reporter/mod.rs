@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use butane_rs::{Checked, Code, Diagnostic, Error, Severity};
-pub(crate) use forms::inert;
+pub(crate) use forms::{inert, inert_json};
 
 use crate::args::{DiagnosticArgs, Form};
 

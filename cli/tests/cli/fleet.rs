@@ -136,3 +136,23 @@ fn lint_render_and_diff_take_fragments_and_variables() {
     let changed = scratch.run("diff --fragments old new --set SITE=a");
     assert!(changed.code == 1 && changed.stdout.contains("+a!"), "{changed:?}");
 }
+
+#[test]
+fn lint_render_and_diff_take_roles_and_config_maps() {
+    let scratch = scratch();
+    scratch.write("bare.bu", "variant: openshift\nversion: 4.18.0\nopenshift: {kernel_arguments: [quiet]}\n");
+    let roles = "--name 99-a --role worker --role master";
+    scratch.run(&format!("bare.bu {roles} -o bare.yaml")).ok();
+    assert_eq!(scratch.run(&format!("lint --strict bare.bu {roles}")).ok(), "");
+    assert!(scratch.run(&format!("render --pool master bare.bu {roles}")).ok().contains("- quiet"));
+    assert!(scratch.run(&format!("diff bare.yaml bare.bu {roles}")).ok().contains("verdict: none"));
+
+    scratch.write("usr.bu", BASE.replace("/etc/motd", "/usr/motd"));
+    scratch.run("--config-map base.bu -o old.yaml").ok();
+    scratch.run("--config-map usr.bu --role master -o new.yaml").ok();
+    let line = scratch.read("new.yaml").lines().position(|line| line.contains("/usr/motd")).unwrap() + 1;
+    let found = scratch.run("lint new.yaml").stdout;
+    assert!(found.contains("read-only-path") && found.contains(&format!("new.yaml:{line}:")), "{found}");
+    let changed = scratch.run("diff old.yaml new.yaml");
+    assert!(changed.stdout.contains("/usr/motd added in worker") && changed.stderr.contains("NodePool"), "{changed:?}");
+}

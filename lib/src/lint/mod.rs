@@ -106,7 +106,7 @@ impl Linter {
 
     fn run(&self, inputs: &[Input], options: &Options) -> Report {
         let mut read = Report::unbounded();
-        let configs = load(inputs, options, &mut read);
+        let configs = load(inputs, options, Severity::Error, &mut read);
         // A failed `oc get` or build step leaves one, and must not pass for a clean config.
         for input in inputs.iter().filter(|input| input.bytes.trim_ascii().is_empty()) {
             let severity = if configs.is_empty() { Severity::Error } else { Severity::Warning };

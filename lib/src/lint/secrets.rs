@@ -2,6 +2,7 @@
 
 use super::contents::{Kind, Text};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::rollout::secrets::{before_secret, is_secret_path, is_secret_text};
 
 const TELLING_WORDS: [&str; 10] = [
     "password",
@@ -30,10 +31,9 @@ const SECRET_FIELDS: [&str; 8] = [
 pub(super) fn may_be_in(line: &str) -> bool {
     let letters = line.to_lowercase().replace([' ', '_', '-'], "");
     let is_encoded = |run: &str| run.len() >= 40 && run.contains(char::is_uppercase) && run.contains(char::is_numeric);
-    let has_login = |rest: &str| rest.split(['/', ' ']).next().is_some_and(|host| host.contains('@'));
     TELLING_WORDS.iter().any(|word| letters.contains(word))
         || line.split("data:").skip(1).any(|rest| rest.split(' ').next().is_some_and(|url| url.contains(',')))
-        || line.split("://").skip(1).any(has_login)
+        || before_secret(line).is_some()
         || line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/%".contains(c)).any(is_encoded)
 }
 
@@ -44,11 +44,13 @@ pub(super) fn has_private_key(text: &str) -> bool {
 /// Whether no line of `text` may be shown.
 pub(super) fn is_private(text: &Text<'_>, contents: &str) -> bool {
     let is_kept_from_others = match text.kind {
-        Kind::File(file) | Kind::Part(file) => file.mode.is_some_and(|mode| mode.bits() & 0o004 == 0),
+        Kind::File(file) | Kind::Part(file) => {
+            is_secret_path(&file.path) || file.mode.is_some_and(|mode| mode.bits() & 0o004 == 0)
+        }
         Kind::Key => true,
         _ => false,
     };
-    is_kept_from_others || has_private_key(contents) || contents.contains("\"auths\"")
+    is_kept_from_others || is_secret_text(contents)
 }
 
 pub(super) fn conceal(diagnostic: &mut Diagnostic) {

@@ -1,23 +1,22 @@
-//! Reading configs of every kind: Butane, MachineConfigs and Ignition, each able to name its own lines.
+//! A config of any kind that was read, and can name its own lines.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::ignition2::Renumbering;
-use super::translated;
-use crate::config::read::is_butane;
-use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity, quoted};
+use crate::diagnostic::{Diagnostic, Path};
 use crate::lower::Origins;
-use crate::translate::{Fragments, Places};
+use crate::translate::Places;
 use crate::yaml::{Node, Source};
-use crate::{Config, Input, MachineConfig, Options, Output, Spec, ignition};
+use crate::{Config, MachineConfig, Spec, ignition};
 
 /// One MachineConfig or Ignition config.
 pub(crate) struct Loaded {
     pub(crate) body: Body,
     /// The name of the input that holds it.
     pub(crate) file: Option<String>,
-    origin: Origin,
+    /// Whether it came in a ConfigMap for a NodePool.
+    pub(crate) is_hosted: bool,
+    pub(super) origin: Origin,
 }
 
 pub(crate) enum Body {
@@ -25,7 +24,7 @@ pub(crate) enum Body {
     Ignition(Box<ignition::Config>),
 }
 
-enum Origin {
+pub(super) enum Origin {
     Butane(Arc<Written>),
     /// A document as it is, and the place in it of this config.
     Document {
@@ -40,8 +39,8 @@ enum Origin {
 pub(crate) struct Written {
     pub(crate) spec: Spec,
     pub(crate) config: Config,
-    origins: Origins,
-    places: Places,
+    pub(super) origins: Origins,
+    pub(super) places: Places,
 }
 
 /// What the path of a diagnostic starts from. Its keys are always the Rust fields.
@@ -102,77 +101,4 @@ impl Loaded {
             }
         }
     }
-}
-
-/// Every config in `inputs`, in order. One with errors is reported, and given as far as it could be read.
-#[cfg(feature = "lint")]
-pub(crate) fn load(inputs: &[Input], options: &Options, report: &mut Report) -> Vec<Loaded> {
-    load_with(inputs, options, Severity::Error, report)
-}
-
-/// As `load`. Faults that leave a MachineConfig or Ignition config readable get the severity `invalid`.
-pub(crate) fn load_with(inputs: &[Input], options: &Options, invalid: Severity, report: &mut Report) -> Vec<Loaded> {
-    let (mut loaded, mut used) = (Vec::new(), BTreeSet::new());
-    for input in inputs {
-        let fragments = Fragments::read(input, options, report);
-        let Some(source) = Source::yaml_or_json(input.name.as_deref(), &input.bytes, &options.limits, report) else {
-            continue;
-        };
-        let source = Arc::new(source);
-        let mut add = |body, origin| loaded.push(Loaded { body, file: input.name.clone(), origin });
-        for document in &source.documents {
-            if !input.fragments.is_empty() || is_butane(document) {
-                let Some(draft) = fragments.over(&source, document, &mut used, report) else { continue };
-                let (spec, config) = (draft.spec, draft.config.clone());
-                let translated = draft.translate(options, report);
-                let written =
-                    Arc::new(Written { spec, config, origins: translated.origins, places: translated.places });
-                bodies(translated.output).into_iter().for_each(|body| add(body, Origin::Butane(Arc::clone(&written))));
-                continue;
-            }
-            for (root, node) in super::items(document) {
-                let mut found = Report::default();
-                if let Some((body, renumbering)) = read_body(node, invalid, &mut found) {
-                    let (source, document, root) = (Arc::clone(&source), document.clone(), root.clone());
-                    add(body, Origin::Document { source, document, root, renumbering });
-                }
-                report.absorb(found, |diagnostic| {
-                    diagnostic.path = root.clone().join(&diagnostic.path.0);
-                    source.place(Some(document), diagnostic);
-                });
-            }
-        }
-    }
-    options.report_unused_variables(&used, report);
-    loaded
-}
-
-fn bodies(output: Output) -> Vec<Body> {
-    match output {
-        Output::Ignition(config) => vec![Body::Ignition(config)],
-        Output::MachineConfigs(all) => all.into_iter().map(|wrapper| Body::MachineConfig(wrapper.into())).collect(),
-    }
-}
-
-fn read_body(node: &Node, invalid: Severity, report: &mut Report) -> Option<(Body, Renumbering)> {
-    let what = match node.get("kind").and_then(Node::text) {
-        Some("MachineConfig") => {
-            let (wrapper, renumbering) = translated::machine_config(node, invalid, report)?;
-            return Some((Body::MachineConfig(wrapper.into()), renumbering));
-        }
-        None if node.get("ignition").is_some() || ignition::read::version_text(node).is_some() => {
-            return Some((Body::Ignition(translated::ignition(node, invalid, report)?.into()), Renumbering::default()));
-        }
-        // Skipped, it would look like a config that was removed.
-        Some(kind) if strsim::osa_distance(&kind.to_lowercase(), "machineconfig") <= 1 => {
-            let message = format!("a cluster has no kind {}", quoted(kind));
-            report.add(invalid, Code::WrongDocument, Path::of("kind"), message).help("did you mean `MachineConfig`?");
-            return None;
-        }
-        Some(kind) => format!("this {}", quoted(kind)),
-        None => "this document".to_owned(),
-    };
-    let message = format!("{what} is no Butane config, MachineConfig or Ignition config, so it is skipped");
-    report.add(Severity::Note, Code::Skipped, Path::default(), message);
-    None
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Release;
 use super::pool::{Pool, role, roles};
 use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity, quoted};
-use crate::load::{Body, Loaded, Root, load_with};
+use crate::load::{Body, Loaded, Root, load};
 use crate::{Input, MachineConfig, Options};
 
 pub(super) struct Configs(pub(super) Vec<Loaded>);
@@ -13,7 +13,7 @@ pub(super) struct Configs(pub(super) Vec<Loaded>);
 impl Configs {
     /// Faults that leave a config readable get the severity `invalid`.
     pub(super) fn read(inputs: &[Input], options: &Options, invalid: Severity, report: &mut Report) -> Self {
-        let mut configs = load_with(inputs, options, invalid, report);
+        let mut configs = load(inputs, options, invalid, report);
         for config in configs.iter_mut().filter(|config| config.written().is_some()) {
             if let Body::MachineConfig(wrapper) = &mut config.body {
                 reread(wrapper);

@@ -11,6 +11,7 @@ mod previous;
 pub(crate) mod refusals;
 mod release;
 mod render;
+pub(crate) mod secrets;
 
 pub use decompile::{DecompileOptions, Decompiled, decompile};
 pub use diff::{Action, Change, Detail, Diff, DiffOptions, Kind, PoolVerdict, Status, UnknownAction, Withheld, diff};

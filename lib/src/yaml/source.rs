@@ -64,6 +64,15 @@ impl Source {
         read(name, bytes, limits, report)
     }
 
+    /// Reads the YAML that `scalar` holds. Where that is a literal block, its lines keep their numbers.
+    #[cfg(feature = "rollout")]
+    pub(crate) fn nested(&self, scalar: &Node, limits: &Limits, report: &mut Report) -> Option<Self> {
+        let text = scalar.text()?;
+        let start = self.span_within(scalar, 0..text.find('\n').unwrap_or(text.len())).start as usize;
+        let padded = "\n".repeat(self.position(start, start).line - 1) + text;
+        Self::yaml(self.name.as_deref(), padded.as_bytes(), limits, report)
+    }
+
     fn read(
         name: Option<&str>,
         bytes: &[u8],

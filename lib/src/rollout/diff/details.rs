@@ -5,8 +5,8 @@ use std::fmt::{Display, Write};
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
-use super::secrets::{HIDDEN, before_secret, is_secret_text};
 use super::{Detail, Withheld};
+use crate::rollout::secrets::{HIDDEN, before_secret, is_secret_text};
 
 /// Contents past these are not compared line by line.
 const LARGEST_TEXT: usize = 1 << 20;

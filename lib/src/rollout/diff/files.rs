@@ -3,7 +3,6 @@
 use super::compare::{Comparison, Verdict, paired, status};
 use super::details::{Details, counted};
 use super::registries::Registries;
-use super::secrets::is_secret_path;
 use super::{Kind, Status, Withheld};
 use crate::diagnostic::{Code, Path, Report, quoted};
 use crate::ignition::{DecodeError, File, Owner, Resource};
@@ -11,6 +10,7 @@ use crate::rollout::Step;
 use crate::rollout::configs::name;
 use crate::rollout::extract::{DEFAULT_MODE, Decoder};
 use crate::rollout::facts::{FORCE_FILE, REGISTRIES_CONF, RELOAD_CRIO};
+use crate::rollout::secrets::is_secret_path;
 
 type Decoded = Result<Vec<u8>, DecodeError>;
 

@@ -6,17 +6,16 @@ mod files;
 mod parts;
 mod registries;
 mod result;
-mod secrets;
 
 use std::sync::Arc;
 
 use compare::compare_pool;
 pub use result::{Action, Change, Detail, Diff, Kind, PoolVerdict, Status, UnknownAction, Withheld};
 
-use super::configs::{Configs, refuse_nothing};
+use super::configs::{Configs, refuse_nothing, remark};
 use super::facts::Behaviour;
 use super::pool::{role, roles};
-use super::{Policy, Release};
+use super::{Policy, Release, secrets};
 use crate::diagnostic::{At, Code, Diagnostic, Path, Report, Severity, one_of, quoted};
 use crate::files::Files;
 use crate::model::Model;
@@ -131,6 +130,11 @@ fn compare(sides: [&Configs; 2], options: &Options, choices: &DiffOptions, repor
         let since = Behaviour::DisruptionPolicy.since();
         let message = format!("OpenShift {release} has no node disruption policy, which came with {since}");
         report.warning(Code::Skipped, Path::default(), message).help("if the cluster is newer, name its release");
+    }
+    if let Some(config) = all().find(|config| config.is_hosted) {
+        let message =
+            "a NodePool may replace its machines for any change to its ConfigMap, whatever the verdict".to_owned();
+        remark(config, Severity::Warning, Code::Unsupported, "metadata.name", message, report);
     }
     let mut names: Vec<Option<&str>> = match &choices.pools[..] {
         [] => all().map(role).collect(),

@@ -47,17 +47,17 @@ const NAMES: &[&str] = &[
 const SECRET_PATHS: [&str; 4] =
     ["/var/lib/kubelet/config.json", "/etc/mco/internal-registry-pull-secret.json", "/etc/shadow", "/etc/gshadow"];
 
-pub(super) fn is_secret_path(path: &str) -> bool {
+pub(crate) fn is_secret_path(path: &str) -> bool {
     SECRET_PATHS.contains(&path) || path.ends_with("/auth.json") || path.ends_with("/credentials")
 }
 
-pub(super) fn is_secret_text(text: &str) -> bool {
+pub(crate) fn is_secret_text(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     WHOLE.iter().any(|sign| text.contains(sign))
 }
 
 /// The start of `line` that can be shown, if the rest is secret.
-pub(super) fn before_secret(line: &str) -> Option<&str> {
+pub(crate) fn before_secret(line: &str) -> Option<&str> {
     let lower = line.to_ascii_lowercase();
     let hash = HASHES
         .iter()
