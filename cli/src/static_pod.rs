@@ -6,9 +6,9 @@ use butane_rs::pod::{Conversion, StaticPod};
 
 use crate::args::{DiagnosticArgs, pair};
 use crate::deliver::BuiltOutputArgs;
-use crate::input;
 use crate::reporter::{Outcome, Reporter};
 use crate::target::TargetArgs;
+use crate::{input, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -66,6 +66,9 @@ pub(crate) fn run(args: &Args) -> Outcome {
     Reporter::run(&args.diagnostics, |reporter| {
         let inputs = input::read_each(&args.manifests, reporter)?;
         let pod = reporter.accept(StaticPod::from_workload(&inputs, &args.conversion()))?;
+        if args.embed_secrets {
+            output::keep_new_files_private();
+        }
         args.output.deliver(&args.target.config(pod.name()).with_static_pod(pod), reporter)
     })
 }

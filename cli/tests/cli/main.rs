@@ -1,6 +1,6 @@
 //! The built binary, run as a user would run it. One module for each command.
 
-#![allow(clippy::panic, clippy::unwrap_used)]
+#![cfg(test)]
 
 mod apiserver_proxy;
 mod fleet;

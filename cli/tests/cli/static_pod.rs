@@ -1,5 +1,7 @@
 //! `butane-rs static-pod`.
 
+use std::os::unix::fs::MetadataExt;
+
 use crate::support::Scratch;
 
 const AGENT: &str = include_str!("../../../examples/node-agent.yaml");
@@ -60,4 +62,11 @@ fn the_target_is_one_spec_that_exists() {
 fn a_volume_cannot_be_given_two_paths() {
     let errors = scratch().run(&format!("static-pod agent.yaml --release 4.18 {FLAGS} --volume tls=/b")).refused(1);
     assert!(errors.contains("two paths"), "{errors}");
+}
+
+#[test]
+fn a_new_file_that_may_hold_a_secret_is_private() {
+    let scratch = scratch();
+    scratch.run(&format!("static-pod agent.yaml --release 4.18 {FLAGS} --embed-secrets -o out")).ok();
+    assert_eq!(scratch.path("out").metadata().unwrap().mode() & 0o777, 0o600);
 }

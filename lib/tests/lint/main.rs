@@ -1,6 +1,6 @@
 //! Each lint rule: what it reports and where, and the look-alikes that it leaves alone.
 
-#![allow(clippy::unwrap_used)]
+#![cfg(test)]
 
 mod accounts;
 mod contents;

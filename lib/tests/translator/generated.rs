@@ -1,4 +1,6 @@
-//! The committed files that come from tables in the code. `UPDATE_GENERATED=1 cargo test generated` rewrites them.
+//! The committed files that come from tables in the code.
+//!
+//! `UPDATE_GENERATED=1 cargo test --workspace generated` rewrites them.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,7 +17,7 @@ fn is_current(path: &str, expected: &str) {
         fs::write(in_repository(path), expected).unwrap();
     }
     let committed = fs::read_to_string(in_repository(path)).unwrap_or_default();
-    assert!(committed == expected, "{path} is out of date: run `UPDATE_GENERATED=1 cargo test generated`");
+    assert!(committed == expected, "{path} is out of date: run `UPDATE_GENERATED=1 cargo test --workspace generated`");
 }
 
 #[test]

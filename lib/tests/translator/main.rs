@@ -1,6 +1,6 @@
 //! The translator through its public API.
 
-#![allow(clippy::panic, clippy::unwrap_used)]
+#![cfg(test)]
 
 mod conformance;
 mod diagnostics;
