@@ -110,9 +110,9 @@ pub(crate) enum Form {
 pub(crate) enum Color {
     #[default]
     Auto,
-    #[value(alias = "yes")]
+    #[value(alias = "yes", alias = "true")]
     Always,
-    #[value(alias = "no")]
+    #[value(alias = "no", alias = "false")]
     Never,
 }
 

@@ -44,7 +44,10 @@ pub(crate) fn run(args: &Args) -> Outcome {
         let choices = DecompileOptions::new().local_files(directory.is_some());
         let choices = args.release.or(args.variant).into_iter().fold(choices, DecompileOptions::spec);
         let source = reporter.accept(rollout::decompile(&inputs, &options, &choices))?;
-        directory.into_iter().try_for_each(|directory| tree::write(directory, &source.files, reporter))?;
-        reporter.ok(output::write(args.output.as_deref(), source.to_string().as_bytes()))
+        let print = || output::write(args.output.as_deref(), source.to_string().as_bytes());
+        match directory {
+            Some(directory) => tree::write(directory, &source.files, reporter, print),
+            None => reporter.ok(print()),
+        }
     })
 }

@@ -1,5 +1,6 @@
 //! Reading files, directories and standard input, and the flags that say how Butane in them is read.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use butane_rs::files::Directory;
 use butane_rs::{Error, Input, Limits, Options, Variables};
 
 use crate::args::{any_path, given, pair};
-use crate::reporter::{Reporter, io_error};
+use crate::reporter::{Reporter, io_error, io_fault};
 
 /// The files that a directory is searched for, when any kind of config will do.
 const CONFIG_EXTENSIONS: [&str; 7] = ["bu", "butane", "fcc", "yaml", "yml", "json", "ign"];
@@ -78,12 +79,15 @@ impl SourceArgs {
                 files.push(root.clone());
                 continue;
             }
-            let mut pending = vec![root.clone()];
+            let (mut pending, mut visited) = (vec![root.clone()], HashSet::new());
             while let Some(path) = pending.pop() {
-                if path != *root && files_dir.is_some() && path.canonicalize().ok() == files_dir {
-                    // What a config embeds is no config of its own.
-                } else if path.is_dir() {
-                    pending.extend(children(&path).map_err(|error| io_error("read", &path.to_string_lossy(), &error))?);
+                if let Some(real) = path.canonicalize().ok().filter(|real| real.is_dir()) {
+                    // What a config embeds is no config of its own, and links may lead in a circle.
+                    if (path == *root || Some(&real) != files_dir.as_ref()) && visited.insert(real) {
+                        pending.extend(
+                            children(&path).map_err(|error| io_error("read", &path.to_string_lossy(), &error))?,
+                        );
+                    }
                 } else if path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted)) {
                     files.push(path);
                 }
@@ -93,12 +97,12 @@ impl SourceArgs {
     }
 }
 
-/// Last name first. Hidden names, and links to directories, which may loop, are left out.
+/// Last name first. Hidden names are left out.
 fn children(directory: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(directory)? {
         let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
-        if !(name.as_encoded_bytes().starts_with(b".") || path.is_symlink() && path.is_dir()) {
+        if !name.as_encoded_bytes().starts_with(b".") {
             paths.push(path);
         }
     }
@@ -108,6 +112,7 @@ fn children(directory: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// Reads every file, and reports each that cannot be read.
 pub(crate) fn read_each(paths: &[PathBuf], reporter: &mut Reporter<'_>) -> Option<Vec<Input>> {
+    reporter.inputs += paths.len();
     let inputs: Vec<Option<Input>> = paths.iter().map(|path| reporter.ok(read(Some(path)))).collect();
     inputs.into_iter().collect()
 }
@@ -123,6 +128,12 @@ pub(crate) fn read(path: Option<&Path>) -> Result<Input, Error> {
         Some(path) => File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
         None => io::stdin().take(most).read_to_end(&mut bytes),
     };
-    read.map_err(|error| io_error("read", &name, &error))?;
+    read.map_err(|error| {
+        let is_word = error.kind() == io::ErrorKind::NotFound && !name.contains(['.', '/']);
+        let help = "a command comes before all flags, and `--color` and `--config-map` take a value only after `=`";
+        let mut diagnostic = io_fault("read", &name, &error);
+        diagnostic.help = is_word.then(|| help.to_owned());
+        diagnostic
+    })?;
     Ok(Input::new(name, bytes))
 }

@@ -51,16 +51,16 @@ pub(crate) fn run(args: &Args) -> Outcome {
         let options = reporter.ok(args.source.apply(args.translation.options()))?;
         let inputs = args.source.read_configs(&args.paths, reporter)?;
         let rendered = reporter.accept(rollout::render(&inputs, args.pool.as_deref(), args.release, &options))?;
-        if let Some(directory) = &args.extract {
-            let files = reporter.accept(rendered.extract())?;
-            tree::write(directory, &files, reporter)?;
-        }
         let text = match (args.list, &args.extract) {
             (true, _) => table(&rendered.origins),
             (false, None) => rendered.to_string(),
-            (false, Some(_)) => return Some(()),
+            (false, Some(_)) => String::new(),
         };
-        reporter.ok(output::write(args.output.as_deref(), text.as_bytes()))
+        let print = || output::write(args.output.as_deref(), text.as_bytes());
+        match &args.extract {
+            Some(directory) => tree::write(directory, &reporter.accept(rendered.extract())?, reporter, print),
+            None => reporter.ok(print()),
+        }
     })
 }
 

@@ -55,6 +55,10 @@ pub(crate) fn run(args: &Args) -> Outcome {
         let mut options = reporter.ok(args.source.apply(args.output.options()))?;
         if !args.previous.is_empty() {
             let files = reporter.ok(args.source.expand(&args.previous, &DEPLOYED_EXTENSIONS))?;
+            if files.is_empty() {
+                let message = "--previous names no deployed config; leave it out until there is one".to_owned();
+                return reporter.fail(Code::Missing, args.previous.first().map(PathBuf::as_path), message);
+            }
             let deployed = input::read_each(&files, reporter)?;
             options = options.previous(reporter.accept(Previous::read(&deployed))?);
         }

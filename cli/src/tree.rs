@@ -4,12 +4,19 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
+use butane_rs::Error;
 use butane_rs::rollout::PlainFile;
 
 use crate::reporter::{Reporter, io_error};
 
 /// Writes all of `files` under `root`, or none. One that is there already, with the same contents, is left alone.
-pub(crate) fn write(root: &Path, files: &[PlainFile], reporter: &mut Reporter<'_>) -> Option<()> {
+/// Then calls `finish`. If that fails too, nothing is left behind.
+pub(crate) fn write(
+    root: &Path,
+    files: &[PlainFile],
+    reporter: &mut Reporter<'_>,
+    finish: impl FnOnce() -> Result<(), Error>,
+) -> Option<()> {
     let fail = |path: &Path, error| io_error("write", &path.to_string_lossy(), &error);
     let check = |file: &PlainFile| is_missing(root, file).map_err(|error| fail(&root.join(&file.path), error));
     let missing: Vec<Option<bool>> = files.iter().map(|file| reporter.ok(check(file))).collect();
@@ -22,6 +29,7 @@ pub(crate) fn write(root: &Path, files: &[PlainFile], reporter: &mut Reporter<'_
             create(&path, file, &mut made).map_err(|error| fail(&path, error))
         })
     });
+    let result = result.and_then(|()| finish());
     if result.is_err() {
         made.iter().rev().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
     }

@@ -28,6 +28,12 @@ impl Input {
         Self { name: None, bytes: bytes.into(), fragments: Vec::new() }
     }
 
+    /// Nothing tells where in a broken text its Secrets are, so no line of such a text may be shown.
+    #[cfg(any(feature = "pod", feature = "rollout"))]
+    pub(crate) fn may_hold_secret(&self) -> bool {
+        self.bytes.split(|byte| !byte.is_ascii_alphabetic()).any(|word| word == b"Secret")
+    }
+
     /// This Butane config with `later` merged over it, as by [`Config::merge`](crate::Config::merge).
     #[must_use]
     pub fn with_fragment(mut self, mut later: Self) -> Self {

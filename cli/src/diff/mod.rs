@@ -52,6 +52,10 @@ pub(crate) struct Args {
     #[arg(long)]
     show_secrets: bool,
 
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
     #[command(flatten)]
     source: SourceArgs,
 
@@ -78,11 +82,13 @@ pub(crate) fn run(args: &Args) -> Outcome {
         let diff = compare(args, reporter)?;
         fails = !diff.changes.is_empty() && diff.action >= args.fail_on;
         let text = match args.format {
-            Format::Text => forms::text(&diff, args.diagnostics.color.applies(io::stdout().is_terminal())),
+            Format::Text => {
+                forms::text(&diff, args.diagnostics.color.applies(args.output.is_none() && io::stdout().is_terminal()))
+            }
             Format::Markdown => forms::markdown(&diff),
             Format::Json => forms::json(&diff),
         };
-        reporter.ok(output::write(None, text.as_bytes()))
+        reporter.ok(output::write(args.output.as_deref(), text.as_bytes()))
     });
     match outcome {
         Outcome::Success if fails => Outcome::Failure,

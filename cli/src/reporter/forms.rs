@@ -21,8 +21,9 @@ pub(crate) fn inert_json(json: &str) -> String {
         .collect()
 }
 
-pub(super) fn one_line(diagnostic: &Diagnostic) -> String {
-    inert(&diagnostic.to_string()) + "\n"
+pub(super) fn one_line(diagnostic: &Diagnostic, name_file: bool) -> String {
+    let file = diagnostic.file.as_ref().filter(|_| name_file).map(|file| format!(" (in {file})")).unwrap_or_default();
+    inert(&format!("{diagnostic}{file}")) + "\n"
 }
 
 pub(super) fn excerpt(diagnostic: &Diagnostic, color: bool) -> String {

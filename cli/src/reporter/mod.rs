@@ -27,12 +27,14 @@ impl From<Outcome> for ExitCode {
 pub(crate) struct Reporter<'a> {
     args: &'a DiagnosticArgs,
     diagnostics: Vec<Diagnostic>,
+    /// How many configs were read. Butane's one-line form names no file, which will do only for one.
+    pub(crate) inputs: usize,
 }
 
 impl<'a> Reporter<'a> {
     /// Runs `job`, which gives `None` to fail, and shows what it reported on standard error.
     pub(crate) fn run(args: &'a DiagnosticArgs, job: impl FnOnce(&mut Self) -> Option<()>) -> Outcome {
-        let mut reporter = Self { args, diagnostics: Vec::new() };
+        let mut reporter = Self { args, diagnostics: Vec::new(), inputs: 0 };
         let outcome = job(&mut reporter).map_or(Outcome::Failure, |()| Outcome::Success);
         // If standard error is gone, there is nowhere left to say so.
         _ = io::stderr().write_all(reporter.text(io::stderr().is_terminal()).as_bytes());
@@ -41,7 +43,7 @@ impl<'a> Reporter<'a> {
 
     /// As [`Self::run`], for a command whose diagnostics are its output.
     pub(crate) fn run_to_stdout(args: &'a DiagnosticArgs, job: impl FnOnce(&mut Self) -> Option<()>) -> Outcome {
-        let mut reporter = Self { args, diagnostics: Vec::new() };
+        let mut reporter = Self { args, diagnostics: Vec::new(), inputs: 0 };
         let done = job(&mut reporter);
         let shown = crate::output::write(None, reporter.text(io::stdout().is_terminal()).as_bytes());
         match shown {
@@ -85,14 +87,20 @@ impl<'a> Reporter<'a> {
         match self.args.diagnostics {
             Form::Json => forms::json(&self.diagnostics),
             Form::Github => each(&forms::github),
-            Form::Text if self.args.raw_errors => each(&forms::one_line) + verdict,
+            Form::Text if self.args.raw_errors => {
+                each(&|diagnostic| forms::one_line(diagnostic, self.inputs > 1)) + verdict
+            }
             Form::Text => each(&|diagnostic| forms::excerpt(diagnostic, color)) + verdict,
         }
     }
 }
 
 pub(crate) fn io_error(verb: &str, name: &str, error: &io::Error) -> Error {
-    about(Severity::Error, Code::Io, Some(Path::new(name)), format!("cannot {verb} {name}: {error}")).into()
+    io_fault(verb, name, error).into()
+}
+
+pub(crate) fn io_fault(verb: &str, name: &str, error: &io::Error) -> Diagnostic {
+    about(Severity::Error, Code::Io, Some(Path::new(name)), format!("cannot {verb} {name}: {error}"))
 }
 
 fn about(severity: Severity, code: Code, file: Option<&Path>, message: String) -> Diagnostic {

@@ -40,6 +40,9 @@ fn fragments_and_variables_give_what_the_flat_config_does() {
     assert_eq!(scratch.run("-s base.bu site.bu --set SITE=a=b --values values.yaml").ok(), flat("a=b"));
     let unfilled = scratch.run("base.bu site.bu --set SIET=a").refused(1);
     assert!(unfilled.contains("site.bu:5:17") && unfilled.contains("did you mean `SIET`"), "{unfilled}");
+    assert!(scratch.run("--raw-errors base.bu site.bu --set A=1").refused(1).contains("(in site.bu)\n"));
+    assert!(scratch.run("site.bu").refused(1).contains("`--fragments`"));
+    assert!(scratch.run("--config-map motd base.bu").refused(1).contains("only after `=`"));
     assert!(scratch.run("base.bu --set SITE").refused(2).contains("NAME=VALUE"));
 }
 
@@ -120,7 +123,9 @@ fn schemas_are_printed() {
         |name| fs::read_to_string(format!("{}/../schemas/{name}.json", env!("CARGO_MANIFEST_DIR"))).unwrap();
     assert_eq!(scratch().run("schema openshift 4.18.0").ok(), committed("openshift-4.18.0"));
     assert_eq!(scratch().run("schema").ok(), committed("butane"));
-    assert!(scratch().run("schema openshift 4.18").refused(1).contains("use `4.18.0`"));
+    assert_eq!(scratch().run("schema openshift 4.18").ok(), committed("openshift-4.18.0"));
+    assert_eq!(scratch().run("schema fcos:1.6.0").ok(), committed("fcos-1.6.0"));
+    assert!(scratch().run("schema fcos 1.6").refused(1).contains("use `1.6.0`"));
 }
 
 #[test]

@@ -108,3 +108,19 @@ fn the_api_server_proxy_is_clean() {
         }
     }
 }
+
+#[test]
+fn a_local_file_that_was_saved_wrongly_is_named_as_that() {
+    let scratch = Scratch::new();
+    let files = "storage: {files: [{path: /etc/a.json, contents: {local: a}}]}";
+    scratch.write("a.bu", format!("variant: fcos\nversion: 1.6.0\n{files}\npasswd: {{users: [{{name: core, ssh_authorized_keys_local: [a]}}]}}"));
+    for (bytes, cause) in [(&b"\xef\xbb\xbf{}"[..], "byte order mark"), (b"\xff\xfe{\0 \0}\0", "UTF-16")] {
+        assert_eq!(scratch.write("a", bytes).run("lint -d . a.bu").stdout.matches(cause).count(), 2, "{cause}");
+    }
+}
+
+#[test]
+fn a_broken_secret_is_not_quoted() {
+    let found = Scratch::new().pipe(&["lint"], "kind: Secret\nstringData:\n  url: \"hunter2\\q\"\n");
+    assert!(found.stdout.contains("<stdin>:3:") && !found.stdout.contains("hunter2"), "{found:?}");
+}

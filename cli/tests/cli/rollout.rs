@@ -141,3 +141,47 @@ fn extracting_keeps_modes_and_follows_no_link() {
     }
     assert_eq!(fs::read_dir(scratch.path("outside")).unwrap().count(), 0);
 }
+
+#[test]
+fn diff_does_not_pass_what_it_has_not_compared() {
+    let (scratch, worker) = (Scratch::new(), deployed(&[("/etc/a", "data:,a")]));
+    let master = worker.replace("worker", "master");
+    scratch.write("old/a.yaml", &worker).write("new/a.yaml", &worker).write("linked/b.yaml", &master);
+    std::os::unix::fs::symlink("../linked", scratch.path("new/link")).unwrap();
+    std::os::unix::fs::symlink("../new", scratch.path("linked/back")).unwrap();
+
+    let found = scratch.run("diff old new -o report");
+    assert!(found.code == 1 && found.stderr.contains("repeated-name"), "{found:?}");
+    assert!(scratch.read("report").contains("/etc/a added in master"));
+    assert!(scratch.run("diff old old --pool mastr --strict").refused(2).contains("no config has the role `mastr`"));
+}
+
+#[test]
+fn a_rendered_config_is_compared_with_its_pool() {
+    let (scratch, worker) = (Scratch::new(), deployed(&[("/etc/a", "data:,a")]));
+    scratch.write("in/a.yaml", &worker).run("render in -o rendered.yaml").ok();
+    assert!(scratch.run("diff rendered.yaml in").ok().contains("verdict: none (no difference)"));
+    scratch.write("in/b.yaml", worker.replace("worker", "master").replace("99-a", "99-b"));
+    assert!(scratch.run("diff rendered.yaml in").refused(2).contains("choose the one pool"));
+    scratch.run("diff in rendered.yaml --pool worker").ok();
+}
+
+#[test]
+fn no_compress_wins_over_a_deployed_gzip() {
+    let scratch = Scratch::new();
+    let file = format!("{{path: /a, contents: {{inline: {}}}}}", "a".repeat(100));
+    scratch
+        .write("a.bu", format!("{{variant: fcos, version: 1.6.0, storage: {{files: [{file}]}}}}"))
+        .write("none/README", "");
+    scratch.run("a.bu -o a.ign").ok();
+    assert_eq!(scratch.run("a.bu --no-compress --previous a.ign").ok(), scratch.run("a.bu --no-compress").ok());
+    assert!(scratch.run("a.bu --previous none").refused(1).contains("--previous names no deployed config"));
+}
+
+#[test]
+fn a_failed_decompile_leaves_no_local_files() {
+    let scratch = Scratch::new();
+    scratch.write("a.yaml", deployed(&[("/etc/a", "data:,%00")]));
+    assert!(scratch.run("decompile a.yaml -d files -o absent/a.bu").refused(1).contains("cannot write absent/a.bu"));
+    assert!(!scratch.path("files").exists());
+}

@@ -18,6 +18,11 @@ pub(crate) fn spec_of(document: &Node, report: &mut Report) -> Option<Spec> {
         let diagnostic = report.error(Code::UnknownSpec, Path::of(key), message).help(help);
         let keys = document.entries(&mut |_| ());
         let misspelt = keys.iter().find(|(name, _)| *name != key && nearest(name, [key]).is_some());
+        if document.get("variant").or(document.get("version")).is_none() && is_butane(document) {
+            diagnostic.help(
+                "start with `variant:` and `version:`, or name this fragment after its base, or pass `--fragments`",
+            );
+        }
         if let (None, Some((name, (node, _)))) = (document.get(key), misspelt) {
             diagnostic.span(node.span).help(format!("did you mean `{key}` for {}?", quoted(name)));
         }

@@ -125,6 +125,17 @@ impl<'a> Decoder<'a, '_> {
     }
 }
 
+/// Advice for text that an editor saved in a form that nothing on a node reads.
+pub(super) fn saved_wrongly(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0xef, 0xbb, 0xbf, ..] => Some("it starts with a byte order mark; save it as UTF-8 without one"),
+        _ if bytes.iter().take(12).filter(|byte| **byte == 0).count() >= 3 => {
+            Some("it looks like UTF-16; save it as UTF-8")
+        }
+        _ => None,
+    }
+}
+
 pub(super) fn has_digest(contents: &[u8], function: &str, digest: &str) -> bool {
     let actual = if function == "sha256" { Verification::sha256(contents) } else { Verification::sha512(contents) };
     actual.hash.is_some_and(|actual| actual.eq_ignore_ascii_case(&format!("{function}-{digest}")))

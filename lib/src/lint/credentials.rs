@@ -3,6 +3,7 @@
 use base64::Engine;
 
 use super::Subject;
+use super::contents::saved_wrongly;
 use super::findings::Findings;
 use super::placeholders::looks_templated;
 use super::secrets::has_private_key;
@@ -53,7 +54,9 @@ fn ssh_keys(keys: &[String], at: At<'_>, report: &mut Report) {
                 true => (Code::Template, "this looks like an unrendered template"),
                 false => (Code::InvalidSshKey, "paste the whole line of the `.pub` file, like `ssh-ed25519 AAAAC3Nz…`"),
             };
-            report.warning(code, at, "this is not an SSH public key, so sshd will skip it").help(help);
+            report
+                .warning(code, at, "this is not an SSH public key, so sshd will skip it")
+                .help(saved_wrongly(key.as_bytes()).unwrap_or(help));
         }
     }
 }

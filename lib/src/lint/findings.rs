@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::contents::Text;
+use super::contents::{Text, saved_wrongly};
 use super::{placeholders, secrets};
 use crate::diagnostic::{Code, Diagnostic, Path, Report, Severity, Span, Step};
 use crate::load::{Loaded, Root};
@@ -80,6 +80,7 @@ impl<'a> Findings<'a> {
                     secrets::leave_value_out(&mut diagnostic);
                 }
             }
+            diagnostic.help = saved_wrongly(&text.bytes).map(str::to_owned).or(diagnostic.help);
             let field = if diagnostic.path.0.is_empty() { String::new() } else { format!(" at {}", diagnostic.path) };
             diagnostic.message = format!("in {place}{field}: {}", diagnostic.message);
             let Diagnostic { file, position, path, .. } = holder.key.clone();

@@ -37,6 +37,11 @@ pub(super) const SHIPPED_BY_ALL: Words = Words(
      shells ssh/ssh_config ssh/sshd_config",
 );
 
+/// Directories under `/etc` that every image has.
+pub(super) const DIRECTORIES_OF_ALL: Words = Words(
+    "modules-load.d profile.d security ssh ssl sudoers.d sysctl.d systemd systemd/system tmpfiles.d udev udev/rules.d",
+);
+
 const COMMON_ACCOUNTS: Words = Words(
     "adm audio bin cdrom core daemon dialout disk etcd floppy halt input kmem kvm lock lp man mem nobody operator
      polkitd render root sgx shutdown sshd sudo sync sys systemd-coredump systemd-journal systemd-journal-remote

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Subject;
-use super::os::{SHIPPED_BY_ALL, is_within, through_links};
+use super::os::{DIRECTORIES_OF_ALL, SHIPPED_BY_ALL, is_within, through_links};
 use crate::Mode;
 use crate::config::check;
 use crate::diagnostic::{At, Code, Path, Report, Severity, quoted};
@@ -138,8 +138,20 @@ fn shipped(subject: &Subject<'_>, entry: &Entry<'_>, report: &mut Report) {
     // A file with no contents takes the one that is there.
     let replaces = entry.kind != Kind::File || subject.config.storage.files[entry.index].contents.source.is_some();
     let is_shipped = |name| SHIPPED_BY_ALL.contains(name) || subject.os.shipped.contains(name);
-    if replaces && !entry.overwrite.unwrap_or(by_default) && entry.path.strip_prefix("/etc/").is_some_and(is_shipped) {
-        let message = format!("{} ships {}, so a node's first boot fails", subject.os.label(), quoted(entry.path));
+    let (Some(name), os, path) = (entry.path.strip_prefix("/etc/"), subject.os.label(), quoted(entry.path)) else {
+        return;
+    };
+    if let Some(file) = name.match_indices('/').take(2).map(|(end, _)| &name[..end]).find(|parent| is_shipped(parent)) {
+        report.warning(
+            Code::PathConflict,
+            entry.at("path"),
+            format!("{path} lies under /etc/{file}, which is a file on {os}"),
+        );
+    } else if entry.kind == Kind::File && DIRECTORIES_OF_ALL.contains(name) {
+        let diagnostic = report.warning(Code::PathConflict, entry.at("path"), format!("{path} is a directory on {os}"));
+        diagnostic.help("add the file's name to the path");
+    } else if replaces && !entry.overwrite.unwrap_or(by_default) && is_shipped(name) {
+        let message = format!("{os} ships {path}, so a node's first boot fails");
         report.warning(Code::ShippedPath, entry.at("path"), message).help("set `overwrite: true`");
     }
 }

@@ -20,7 +20,13 @@ pub(crate) fn load(inputs: &[Input], options: &Options, invalid: Severity, repor
     let (mut loader, mut used) = (Loader { options, invalid, report, loaded: Vec::new() }, BTreeSet::new());
     for input in inputs {
         let fragments = Fragments::read(input, options, loader.report);
-        let source = Source::yaml_or_json(input.name.as_deref(), &input.bytes, &options.limits, loader.report);
+        let mut found = Report::default();
+        let source = Source::yaml_or_json(input.name.as_deref(), &input.bytes, &options.limits, &mut found);
+        loader.report.absorb(found, |diagnostic| {
+            if input.may_hold_secret() {
+                diagnostic.hide_excerpt();
+            }
+        });
         let Some(source) = source.map(Arc::new) else { continue };
         for document in &source.documents {
             if input.fragments.is_empty() && !is_butane(document) {

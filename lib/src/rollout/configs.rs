@@ -46,9 +46,26 @@ impl Configs {
         self
     }
 
+    /// Whether there are configs, and none has a role.
+    pub(super) fn names_no_pool(&self) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|config| role(config).is_none())
+    }
+
+    /// Names are cluster-wide, so applying one of two namesakes takes the other out of its pool.
+    pub(super) fn warn_of_namesakes(&self, report: &mut Report) {
+        let mut roles = HashMap::new();
+        for (config, role) in self.0.iter().filter_map(|config| Some((config, role(config)?))) {
+            if let Some(other) = roles.insert(name(config), role).filter(|other| *other != role) {
+                let message = format!("a config for {} is named {} too", quoted(other), quoted(name(config)));
+                remark(config, Severity::Warning, Code::RepeatedName, "metadata.name", message, report)
+                    .help("a cluster keeps only one, so the other's pool would lose it; rename one");
+            }
+        }
+    }
+
     /// The pool of `role`, or else one of the configs that have no role.
     pub(super) fn pool(&self, pool: Option<&str>, release: Release, report: &mut Report) -> Pool<'_> {
-        let pool = match pool {
+        let pool = match pool.filter(|_| !self.names_no_pool()) {
             Some(pool) => Pool::select(&self.0, pool, release),
             None => Pool::of(self.0.iter().filter(|config| role(config).is_none()).collect(), release),
         };

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Release;
-use super::configs::{Configs, refuse_nothing};
+use super::configs::Configs;
 use super::pool::Pool;
-use crate::diagnostic::{Report, Severity};
+use crate::diagnostic::{Code, Path, Report, Severity};
 use crate::ignition::{Config, Resource};
 use crate::load::Loaded;
 use crate::spec::Feature;
@@ -54,8 +54,8 @@ impl Previous {
     pub fn read(inputs: &[Input]) -> Result<Checked<Self>, Error> {
         let mut report = Report::default();
         let configs = Configs::read(inputs, &Options::new(), Severity::Note, &mut report).without_extras(&mut report);
-        if configs.0.is_empty() {
-            refuse_nothing(&mut report);
+        if configs.0.is_empty() && !report.has_errors() {
+            report.error(Code::Missing, Path::default(), "there is no deployed config to keep the encodings of");
         } else {
             report.retain(|diagnostic| diagnostic.severity == Severity::Error);
         }
@@ -77,20 +77,20 @@ impl Previous {
         Self(Arc::new(slots))
     }
 
-    pub(crate) fn keep_encodings(&self, mut output: Output, limit: usize) -> Output {
+    pub(crate) fn keep_encodings(&self, mut output: Output, options: &Options) -> Output {
         match &mut output {
-            Output::Ignition(config) => self.keep_in(config, None, limit),
+            Output::Ignition(config) => self.keep_in(config, None, options),
             Output::MachineConfigs(all) => {
                 for wrapper in all {
                     let owner = owner(wrapper);
-                    wrapper.spec.config.iter_mut().for_each(|config| self.keep_in(config, Some(&owner), limit));
+                    wrapper.spec.config.iter_mut().for_each(|config| self.keep_in(config, Some(&owner), options));
                 }
             }
         }
         output
     }
 
-    fn keep_in(&self, config: &mut Config, owner: Option<&Owner>, limit: usize) {
+    fn keep_in(&self, config: &mut Config, owner: Option<&Owner>, options: &Options) {
         // The config of the same name, else one of the same role: what another pool has says nothing of this one.
         let distance = |deployed: &Deployed| match (owner, deployed.owner.as_deref()) {
             (Some(own), Some(other)) if own == other => Some(0),
@@ -100,10 +100,11 @@ impl Previous {
         let all_compress = config.ignition.version.has(Feature::UniformResources);
         for (slot, resource) in resources(config) {
             let Some(deployed) = self.0.get(&slot) else { continue };
-            let Ok(contents) = resource.decode(limit) else { continue };
+            let Ok(contents) = resource.decode(options.limits.embedded_bytes) else { continue };
             let can_compress = all_compress || matches!(slot.0, "file" | "append");
             let same = deployed.iter().filter(|deployed| {
                 distance(deployed).is_some()
+                    && (options.compress || deployed.resource.compression.as_deref() != Some("gzip"))
                     && (can_compress || deployed.resource.compression.is_none())
                     && deployed.resource.decode(contents.len()).is_ok_and(|deployed| deployed == contents)
             });
@@ -118,6 +119,7 @@ impl Options {
     /// Keeps the `source` and `compression` that a file has in `previous`, wherever its contents are unchanged.
     ///
     /// A file is looked for by its path in the MachineConfig of the same name, then in those of the same role.
+    /// With [`compress`](Self::compress) off, a gzipped one is not kept.
     ///
     /// ```
     /// use butane_rs::{Input, Options, rollout::Previous};

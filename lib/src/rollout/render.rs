@@ -70,6 +70,7 @@ pub fn render(
     let mut report = Report::default();
     let configs = Configs::read(inputs, options, Severity::Error, &mut report).without_extras(&mut report);
     let release = Release::choose(release, &configs.0);
+    configs.warn_of_namesakes(&mut report);
     let chosen = choose_role(&configs, pool, &mut report);
     let members = configs.pool(chosen, release, &mut report);
     if report.has_errors() {

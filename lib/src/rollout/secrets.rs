@@ -24,7 +24,7 @@ const WHOLE: &[&str] = &[
 ];
 
 /// Signs that one line is: the prefixes of password hashes.
-const HASHES: [&str; 9] = ["$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$argon2", "grub.pbkdf2."];
+const HASHES: &[&str] = &["$apr1$", "$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$argon2", "grub.pbkdf2."];
 
 /// The ends of names that a secret is assigned to.
 const NAMES: &[&str] = &[
@@ -39,6 +39,8 @@ const NAMES: &[&str] = &[
     "secret",
     "token",
     "_key",
+    "-key",
+    "presharedkey",
     "apikey",
     "accesskey",
     "privatekey",
@@ -47,13 +49,18 @@ const NAMES: &[&str] = &[
 const SECRET_PATHS: [&str; 4] =
     ["/var/lib/kubelet/config.json", "/etc/mco/internal-registry-pull-secret.json", "/etc/shadow", "/etc/gshadow"];
 
+const SECRET_ENDINGS: &[&str] = &["/auth.json", "/credentials", ".key", ".keys", ".secrets", "htpasswd"];
+
 pub(crate) fn is_secret_path(path: &str) -> bool {
-    SECRET_PATHS.contains(&path) || path.ends_with("/auth.json") || path.ends_with("/credentials")
+    SECRET_PATHS.contains(&path) || SECRET_ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
 pub(crate) fn is_secret_text(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    WHOLE.iter().any(|sign| text.contains(sign))
+    // The lines of a YAML block have nothing that marks them.
+    let opens_secret_block =
+        |line: &str| line.trim_end_matches(['-', '+', ' ']).ends_with(['|', '>']) && before_secret(line).is_some();
+    WHOLE.iter().any(|sign| text.contains(sign)) || text.lines().any(opens_secret_block)
 }
 
 /// The start of `line` that can be shown, if the rest is secret.

@@ -65,7 +65,7 @@ impl Draft {
         };
         #[cfg(feature = "rollout")]
         let output = match &options.previous {
-            Some(previous) => previous.keep_encodings(output, options.limits.embedded_bytes),
+            Some(previous) => previous.keep_encodings(output, options),
             None => output,
         };
         places.absorb(found, report);

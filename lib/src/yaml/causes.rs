@@ -16,6 +16,12 @@ pub(super) fn explain(text: &str, offset: usize, diagnostic: &mut Diagnostic) ->
     let from = text.ceil_char_boundary(offset.saturating_sub(REACH));
     let to = text.floor_char_boundary(offset + REACH);
     let mut end = text[offset..to].find('\n').map_or(to, |length| offset + length);
+    // A tab that starts a line is reported where the unquoted value before it starts.
+    if diagnostic.message.contains("plain scalar, found a tab") {
+        let tab = offset
+            + text[offset..to].find('\n').and_then(|newline| Some(newline + text[offset + newline..to].find('\t')?))?;
+        end = tab + 1;
+    }
     for _ in 0..=lines_back {
         let start = text[from..end].rfind('\n').map_or(from, |newline| from + newline + 1);
         if let Some((column, code, help)) = cause_in(&text[start..end], diagnostic) {

@@ -68,3 +68,12 @@ fn a_decimal_mode_in_json_gets_one_warning_that_json_can_follow() {
     let text = ignition("/etc/a").replace(r#""path""#, r#""mode": 644, "path""#);
     assert!(said(&[&text]).ends_with("write `0644` in YAML, or 420"));
 }
+
+#[test]
+fn a_shipped_file_is_no_directory_and_a_shipped_directory_no_file() {
+    for (path, cause) in [("/etc/passwd/a", "under /etc/passwd, which is a file"), ("/etc/sysctl.d", "is a directory")]
+    {
+        let said = crate::support::said(&[&fcos(&format!("storage: {{files: [{{path: {path}}}]}}"))]);
+        assert!(said.contains(cause), "{said}");
+    }
+}

@@ -102,3 +102,17 @@ fn one_limit_covers_all_that_a_side_unzips_to() {
     let error = rollout::diff(&[], &new, &Options::new().limits(limits), &on("4.18")).unwrap_err();
     assert_eq!(faults(&error), ["limit $"]);
 }
+
+#[test]
+fn keys_and_hashes_of_other_programs_are_not_printed() {
+    for (path, text) in [
+        ("/etc/wg.nmconnection", "private-key=hunter2\npreshared-key=hunter2\n"),
+        ("/etc/users", "admin:$apr1$salt$hunter2hunter2\n"),
+        ("/etc/app.yaml", "password: |-\n  hunter2\n"),
+        ("/etc/chrony.keys", "1 SHA256 hunter2\n"),
+        ("/etc/ipsec.d/a.secrets", ": PSK \"hunter2\"\n"),
+    ] {
+        let found = diff("", &file(path, text), &on("4.18"));
+        assert!(found.changes.len() == 1 && !format!("{found:?}").contains("hunter2"), "{found:?}");
+    }
+}

@@ -43,6 +43,7 @@ fn text_that_is_not_butane() {
     advises(&file("{{ mode }}"), "error template 6:13 $.storage.files.0.mode", "unrendered template");
     advises(&fcos("{% if a %}\nstorage: {}\n{% endif %}"), "error template 3:1 $", "unrendered template");
     advises(&format!("```yaml\n{}```\n", fcos("")), "error syntax 1:1 $", "Markdown code fence");
+    advises(&fcos("storage:\n  files:\n    - path: /a\n\t  mode: 0644"), "error syntax 6:1 $", "not tabs");
     advises(&fcos("storage:\n\tfiles: []"), "error syntax 4:1 $", "not tabs");
     advises(
         &fcos("storage:\n\u{a0}\u{a0}files: []"),

@@ -17,9 +17,7 @@ pub(super) fn parse(inputs: &[Input], limits: &Limits, report: &mut Report) -> O
         let source = Source::yaml_or_json(input.name.as_deref(), &input.bytes, limits, &mut found);
         report.absorb(found, |diagnostic| {
             template::reword(diagnostic);
-            // Nothing tells where in a broken text its Secrets are.
-            let text = String::from_utf8_lossy(&input.bytes);
-            if diagnostic.code != Code::Template && text.split(|c: char| !c.is_alphabetic()).any(|w| w == "Secret") {
+            if diagnostic.code != Code::Template && input.may_hold_secret() {
                 diagnostic.hide_excerpt();
             }
         });

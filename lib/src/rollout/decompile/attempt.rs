@@ -55,7 +55,7 @@ impl Attempt {
                 return;
             }
         };
-        let output = Previous::of(vec![original]).keep_encodings(plain.clone(), unembedding.limits.embedded_bytes);
+        let output = Previous::of(vec![original]).keep_encodings(plain.clone(), &options);
         self.needs_previous = output != plain;
         let (mut again, same_arguments) = match output {
             Output::Ignition(config) => (*config, true),

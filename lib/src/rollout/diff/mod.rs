@@ -7,13 +7,14 @@ mod parts;
 mod registries;
 mod result;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use compare::compare_pool;
 pub use result::{Action, Change, Detail, Diff, Kind, PoolVerdict, Status, UnknownAction, Withheld};
 
 use super::configs::{Configs, refuse_nothing, remark};
-use super::facts::Behaviour;
+use super::facts::{BUILT_IN_ROLES, Behaviour};
 use super::pool::{role, roles};
 use super::{Policy, Release, secrets};
 use crate::diagnostic::{At, Code, Diagnostic, Path, Report, Severity, one_of, quoted};
@@ -91,6 +92,7 @@ pub fn diff(old: &[Input], new: &[Input], options: &Options, choices: &DiffOptio
     let mut found = Report::default();
     let old = read_old(old, options, choices, &mut found);
     let new = Configs::read(new, options, Severity::Error, &mut found).without_extras(&mut found);
+    new.warn_of_namesakes(&mut found);
     let diff = compare([&old, &new], options, choices, &mut found);
     let mut report = Report::default();
     report.absorb(found, if choices.show_secrets { |_: &mut Diagnostic| () } else { secrets::hide_in });
@@ -120,6 +122,31 @@ fn read_old(inputs: &[Input], options: &Options, choices: &DiffOptions, report: 
     configs
 }
 
+/// `None` stands for the configs that have no role.
+fn pool_names<'a>(sides: [&'a Configs; 2], choices: &'a DiffOptions, report: &mut Report) -> BTreeSet<Option<&'a str>> {
+    let all = || sides.into_iter().flat_map(|side| &side.0);
+    let roles = roles(all());
+    let known = || format!("the configs are for {}", one_of(&roles));
+    let is_custom = |name: &&String| !roles.contains(name.as_str()) && !BUILT_IN_ROLES.contains(&name.as_str());
+    for name in choices.pools.iter().filter(is_custom).filter(|_| roles.contains("worker")) {
+        let message =
+            format!("no config has the role {}, so this is a custom pool with those for `worker` alone", quoted(name));
+        report.warning(Code::Missing, Path::default(), message).help(known());
+    }
+    // A rendered config names no role, and stands for the one pool that the other side is compared in.
+    let has_unnamed_side = !roles.is_empty() && sides.iter().any(|side| side.names_no_pool());
+    let names: BTreeSet<_> = match &choices.pools[..] {
+        [] => all().map(role).filter(|role| role.is_some() || !has_unnamed_side).collect(),
+        chosen => chosen.iter().map(|name| Some(name.as_str())).collect(),
+    };
+    if has_unnamed_side && names.len() > 1 {
+        report
+            .error(Code::Missing, Path::default(), "one side names no role, so choose the one pool that it is")
+            .help(known());
+    }
+    names
+}
+
 fn compare(sides: [&Configs; 2], options: &Options, choices: &DiffOptions, report: &mut Report) -> Option<Diff> {
     let all = || sides.iter().flat_map(|side| &side.0);
     let release = Release::choose(choices.release, all());
@@ -136,12 +163,7 @@ fn compare(sides: [&Configs; 2], options: &Options, choices: &DiffOptions, repor
             "a NodePool may replace its machines for any change to its ConfigMap, whatever the verdict".to_owned();
         remark(config, Severity::Warning, Code::Unsupported, "metadata.name", message, report);
     }
-    let mut names: Vec<Option<&str>> = match &choices.pools[..] {
-        [] => all().map(role).collect(),
-        chosen => chosen.iter().map(|name| Some(name.as_str())).collect(),
-    };
-    names.sort_unstable();
-    names.dedup();
+    let names = pool_names(sides, choices, report);
     let pools: Vec<_> =
         names.into_iter().map(|name| (name, sides.map(|side| side.pool(name, release, report)))).collect();
     for (name, _) in pools.iter().filter(|(_, sides)| sides.iter().all(|pool| pool.members.is_empty())) {
