@@ -17,8 +17,8 @@ pub(super) fn encode_inline_contents(config: &mut Config, spec: Spec, compress: 
             inline.push(resource);
         }
     });
-    let threads = if compress && bytes >= PARALLEL_BYTES { parallel::cores() } else { 1 };
-    parallel::for_each(inline, threads, gzip::Encoder::default, |encoder, resource| {
+    let is_heavy = compress && bytes >= PARALLEL_BYTES;
+    parallel::for_each(inline, is_heavy, gzip::Encoder::default, |encoder, resource| {
         encode(resource, spec, compress.then_some(encoder));
     });
 }

@@ -34,7 +34,7 @@ pub fn translate_each(inputs: &[Input], options: &Options) -> Result<Checked<Vec
         inputs.iter().map(|_| Default::default()).collect();
     parallel::for_each(
         inputs.iter().zip(&mut results).collect(),
-        parallel::cores(),
+        true,
         || (),
         |(), (input, result)| {
             result.0 = translate_input(input, options, &mut result.1, &mut result.2);

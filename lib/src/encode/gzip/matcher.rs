@@ -5,6 +5,9 @@
 
 const WINDOW: usize = 1 << 15;
 const HASH_BITS: u32 = 17;
+/// Collisions change the result only by using up chain steps, which an input shorter than their number cannot do.
+/// So it takes a part of the table, and spares the page faults for the rest.
+const SHORT_INPUT_HASH_BITS: u32 = 12;
 const SHORTEST: usize = 4;
 const LONGEST: usize = 258;
 /// A match of the shortest length is worth its distance code only this near.
@@ -91,7 +94,8 @@ impl Matcher {
 
     fn insert(&mut self, input: &[u8], position: usize) {
         let Some(word) = word(input, position) else { return };
-        let hash = u32::from_be_bytes(word).wrapping_mul(0x1e35_a7bd) >> (32 - HASH_BITS);
+        let bits = if input.len() < CHAIN_STEPS { SHORT_INPUT_HASH_BITS } else { HASH_BITS };
+        let hash = u32::from_be_bytes(word).wrapping_mul(0x1e35_a7bd) >> (32 - bits);
         let now = self.base + position as u64;
         let previous = std::mem::replace(&mut self.newest[hash as usize], now);
         self.gaps[position % WINDOW] = u16::try_from(now - previous).unwrap_or(u16::MAX);
