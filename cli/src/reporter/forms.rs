@@ -1,8 +1,11 @@
 //! The forms that a diagnostic is shown in. In each, what the user wrote stays text.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use butane_rs::{Diagnostic, Severity};
+use butane_rs::{Diagnostic, Position, Severity};
 use serde::Serialize;
+
+/// A fault further along its line gets no excerpt.
+const WIDEST_LINE: usize = 10_000;
 
 /// Whether a terminal would act on `c`, or reorder the line for it.
 fn acts(c: char) -> bool {
@@ -36,13 +39,18 @@ pub(super) fn excerpt(diagnostic: &Diagnostic, color: bool) -> String {
     let file = inert(diagnostic.file.as_deref().unwrap_or("<generated>"));
     let path = Some(inert(&diagnostic.path())).filter(|path| path != "$");
     if let Some(position) = &diagnostic.position {
-        group = group.element(Origin::path(file).line(position.line).char_column(position.column));
-        // The renderer shows control characters as symbols, but not those of the C1 range.
-        let line = position.excerpt.replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "¿");
-        if !line.is_empty() {
-            let annotation = AnnotationKind::Primary.span(position.highlight.clone()).label(path);
-            group = group.element(Snippet::source(line).line_start(position.line).annotation(annotation));
-        }
+        // The renderer works out the column from the line, so what a long line's excerpt lacks is made up in spaces.
+        let Position { line, column, excerpt, highlight, .. } = position;
+        let lacking = column.saturating_sub(1 + excerpt.get(..highlight.start).unwrap_or_default().chars().count());
+        group = if excerpt.is_empty() || lacking > WIDEST_LINE {
+            group.element(Origin::path(file).line(*line).char_column(*column))
+        } else {
+            // It shows control characters as symbols, but not those of the C1 range.
+            let text = " ".repeat(lacking) + &excerpt.replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "¿");
+            let annotation =
+                AnnotationKind::Primary.span(lacking + highlight.start..lacking + highlight.end).label(path);
+            group.element(Snippet::source(text).path(file).line_start(*line).annotation(annotation))
+        };
     } else if let Some(path) = path {
         group = group.element(Origin::path(format!("{file} at {path}")));
     }

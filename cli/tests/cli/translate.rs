@@ -55,10 +55,16 @@ fn local_files_and_compression() {
 fn forms_of_diagnostics() {
     let scratch = scratch();
     let message = "`a` is not an absolute path";
-    let text = scratch.run("bad.bu").refused(1);
-    for part in [&format!("error[invalid-path]: {message}\n"), "bad.bu:5:13\n", "5 |     - path: a\n", "help: start it"]
-    {
-        assert!(text.contains(part), "{text}");
+    let excerpt = " --> bad.bu:5:13\n  |\n5 |     - path: a\n  |             ^ $.storage.files.0.path\n  |\n";
+    let text = format!("error[invalid-path]: {message}\n{excerpt}  = help: start it with `/`\n\n");
+    assert_eq!(scratch.run("bad.bu").refused(1), text);
+    for width in [500, 50_000] {
+        let long = scratch.pipe(
+            &[],
+            format!("{EMPTY}storage: {{x-{}: 1, files: 7}}", "é".repeat(500))
+                .replace("1, ", &format!("1,{}", " ".repeat(width))),
+        );
+        assert!(long.stderr.contains(&format!("<stdin>:3:{}\n", width + 524)) && long.stderr.len() < 1000, "{long:?}");
     }
     assert_eq!(
         scratch.run("--raw-errors bad.bu").refused(1),

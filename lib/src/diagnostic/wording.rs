@@ -34,5 +34,5 @@ pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
     let distances =
         candidates.into_iter().map(|candidate| (strsim::osa_distance(&word, &letters(candidate)), candidate));
     let (distance, candidate) = distances.min_by_key(|(distance, _)| *distance)?;
-    (distance <= word.len().max(3) / 3).then_some(candidate)
+    (distance <= word.chars().count().max(3) / 3).then_some(candidate)
 }

@@ -31,6 +31,7 @@ fn versions() {
     }
     advises("variant: openshift\nversion: 4.99.0", "error unknown-spec 2:10 $.version", "`4.22.0`");
     advises("variant: rhcos\nversion: 0.1.0", "error unknown-spec 1:10 $.variant", "use `openshift`");
+    advises("variant: ｏｐｅｎｓｈｉｆｔ", "error unknown-spec 1:10 $.variant", "use `fcos`, `openshift`");
     advises("varient: fcos\nversion: 1.6.0", "error unknown-spec 1:1 $.variant", "did you mean `variant`");
     advises("# nothing\n", "error unknown-spec 1:1 $", "empty");
 }
