@@ -137,8 +137,3 @@ pub(super) fn through_links(path: &str) -> String {
         |(link, target): &(&str, &str)| Some(format!("{target}/{}", path.strip_prefix(link)?.strip_prefix('/')?));
     LINKS.iter().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
-
-/// Whether `path` is `directory` or lies under it.
-pub(super) fn is_within(path: &str, directory: &str) -> bool {
-    path.strip_prefix(directory).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}

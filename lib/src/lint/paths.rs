@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::Subject;
-use super::os::{DIRECTORIES_OF_ALL, SHIPPED_BY_ALL, is_within, through_links};
+use super::os::{DIRECTORIES_OF_ALL, SHIPPED_BY_ALL, through_links};
 use crate::Mode;
 use crate::config::check;
 use crate::diagnostic::{At, Code, Path, Report, Severity, quoted};
+use crate::go::path::{Parents, is_within};
 use crate::ignition::{Config, Owner};
 use crate::rollout::facts::{Behaviour, FORCE_FILE};
 
@@ -59,28 +60,10 @@ pub(super) fn entries(config: &Config) -> impl Iterator<Item = Entry<'_>> {
     of!(directories, Directory).chain(of!(files, File)).chain(of!(links, Link))
 }
 
-/// A set of paths that finds the one that another path lies under.
-pub(super) struct Parents<'a> {
-    paths: HashSet<&'a str>,
-    /// Spares hashing every prefix of a deep path.
-    lengths: HashSet<usize>,
-}
-
-impl<'a> Parents<'a> {
-    pub(super) fn new(paths: impl Iterator<Item = &'a str>) -> Self {
-        let paths: HashSet<&str> = paths.filter(|path| !path.is_empty()).collect();
-        Self { lengths: paths.iter().map(|path| path.len()).collect(), paths }
-    }
-
-    pub(super) fn of(&self, path: &str) -> Option<&'a str> {
-        let mut ends = path.match_indices('/').map(|(end, _)| end).filter(|end| self.lengths.contains(end));
-        ends.find_map(|end| self.paths.get(&path[..end]).copied())
-    }
-}
-
 pub(super) fn check(subject: &Subject<'_>, report: &mut Report) {
     let storage = &subject.config.storage;
-    let mounts = Parents::new(storage.filesystems.iter().filter_map(|filesystem| filesystem.path.as_deref()));
+    let mounts = storage.filesystems.iter().filter_map(|filesystem| filesystem.path.as_deref());
+    let mounts = Parents::new(mounts.filter(|path| !path.is_empty()));
     for entry in entries(subject.config).filter(|entry| entry.path.starts_with('/')) {
         if mounts.of(&format!("{}/", entry.path)).is_none() {
             writable(subject, &entry, report);
@@ -159,7 +142,7 @@ fn shipped(subject: &Subject<'_>, entry: &Entry<'_>, report: &mut Report) {
 fn conflicts(subject: &Subject<'_>, report: &mut Report) {
     let resolve = |path: &str| if subject.os.is_ostree { through_links(path) } else { path.to_owned() };
     let resolved: Vec<_> = entries(subject.config).map(|entry| (resolve(entry.path), entry)).collect();
-    let files = resolved.iter().filter(|(_, entry)| entry.kind == Kind::File);
+    let files = resolved.iter().filter(|(path, entry)| entry.kind == Kind::File && !path.is_empty());
     let files = Parents::new(files.map(|(path, _)| path.as_str()));
     let written: HashSet<&str> = resolved.iter().map(|(_, entry)| entry.path).collect();
     let mut blamed = HashSet::new();

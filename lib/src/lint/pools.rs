@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::contents::GZIP_MAGIC;
 use super::findings::Findings;
-use super::paths::{Parents, entries};
+use super::paths::entries;
 use crate::diagnostic::{Code, Path, Report, Severity, quoted};
+use crate::go::path::Parents;
 use crate::ignition::{File, Resource, Unit};
 use crate::load::{Loaded, Root};
 use crate::rollout::configs::name;
@@ -219,7 +220,7 @@ impl Rules<'_, '_> {
     }
 
     fn files_as_directories(&mut self, pool: &Pool<'_>, merged: &Merged<'_>) {
-        let files = Parents::new(merged.files.keys().copied());
+        let files = Parents::new(merged.files.keys().copied().filter(|path| !path.is_empty()));
         for (config, own) in pool.members.iter().filter_map(|config| Some((*config, config.ignition()?))) {
             let mut found = Report::unbounded();
             for entry in entries(own) {

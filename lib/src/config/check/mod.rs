@@ -6,6 +6,7 @@ pub(crate) mod mode;
 use super::{Config, Dropin, Filesystem, Quadlet, ROLE_LABEL, Resource, read};
 use crate::Spec;
 use crate::diagnostic::{At, Code, Path, Report, Severity, one_of, quoted};
+use crate::go::path::is_within;
 use crate::model::Model;
 use crate::spec::{Feature, FieldRules};
 
@@ -112,14 +113,12 @@ fn mount_unit(filesystem: &Filesystem, spec: Spec, at: At<'_>, report: &mut Repo
     if !is_swap && filesystem.path.as_deref().is_none_or(str::is_empty) {
         let diagnostic = report.error(Code::Missing, at.key("path"), "a mount unit needs a `path` to mount at");
         diagnostic.help = spec.upgrade_for(Feature::SwapUnits).filter(|_| format == "swap");
-    } else if let Some(path) = filesystem.path.as_deref().filter(|_| spec.has(Feature::FcosDiskChecks)) {
-        let under = |top| path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        if !under("/etc") && !under("/var") {
-            let message = format!("{} cannot be a mount point, since only /etc and /var are writable", quoted(path));
-            report
-                .error(Code::Unsupported, at.key("path"), message)
-                .help("use a path under /var, such as /var/mnt/data");
-        }
+    } else if let Some(path) = filesystem.path.as_deref().filter(|_| spec.has(Feature::FcosDiskChecks))
+        && !is_within(path, "/etc")
+        && !is_within(path, "/var")
+    {
+        let message = format!("{} cannot be a mount point, since only /etc and /var are writable", quoted(path));
+        report.error(Code::Unsupported, at.key("path"), message).help("use a path under /var, such as /var/mnt/data");
     }
 }
 

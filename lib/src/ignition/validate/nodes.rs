@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Validator, text, unique_among};
 use crate::diagnostic::{At, Code, quoted};
+use crate::go::path::Parents;
 use crate::ignition::{Config, Link, Owner};
 use crate::spec::Feature;
 use crate::{Mode, go};
@@ -11,9 +12,7 @@ use crate::{Mode, go};
 /// The paths that no file, directory or link may have or lie under.
 struct Claimed<'a> {
     units: HashSet<String>,
-    links: HashSet<&'a str>,
-    /// Spares hashing every prefix of a deep path.
-    link_lengths: HashSet<usize>,
+    links: Parents<'a>,
 }
 
 impl Validator<'_> {
@@ -26,8 +25,7 @@ impl Validator<'_> {
 
         let claimed = Claimed {
             units: unit_paths(config),
-            links: storage.links.iter().map(|link| link.path.as_str()).collect(),
-            link_lengths: storage.links.iter().map(|link| link.path.len()).collect(),
+            links: Parents::new(storage.links.iter().map(|link| link.path.as_str())),
         };
         for (at, directory) in at.key("directories").each(&storage.directories) {
             self.node(&directory.path, [&directory.user, &directory.group], &claimed, at);
@@ -64,10 +62,7 @@ impl Validator<'_> {
                 format!("`systemd.units` writes {} too", quoted(path)),
             );
         }
-        let mut parents = path.match_indices('/').map(|(end, _)| &path[..end]);
-        if let Some(link) =
-            parents.find(|parent| claimed.link_lengths.contains(&parent.len()) && claimed.links.contains(parent))
-        {
+        if let Some(link) = claimed.links.of(path) {
             let message = format!("{} lies under {}, which this config makes a link", quoted(path), quoted(link));
             self.report.error(Code::PathConflict, at, message).help("use the path that the link leads to");
         }
